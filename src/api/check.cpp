@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/check_graph.h"
 #include "dla/boundaries.h"
 #include "dla/causes/causes.h"
 #include "dla/cost/latency.h"
@@ -114,9 +115,8 @@ void add_objections(CheckResult& result, std::span<const dla::Objection> objecti
 
 }  // namespace
 
-CheckResult check(const std::filesystem::path& model, const CheckOptions& options) {
-  const dla::Target target = dla::resolve_target(options.target);
-  const Graph graph = load_model(model, options.shapes);
+CheckResult check_graph(const Graph& graph, const std::filesystem::path& model, const CheckOptions& options,
+                        const dla::Target& target) {
   const std::vector<dla::Objection> objections = dla::parser_objections(graph, target.trt);
   const dla::Placement placement = dla::place(graph, target, options.precision);
   const dla::WorkShares shares = dla::work_shares(placement);
@@ -143,6 +143,11 @@ CheckResult check(const std::filesystem::path& model, const CheckOptions& option
     result.accepting_jetpack = accepting_jetpack(graph, target);
   }
   return result;
+}
+
+CheckResult check(const std::filesystem::path& model, const CheckOptions& options) {
+  const dla::Target target = dla::resolve_target(options.target);
+  return check_graph(load_model(model, options.shapes), model, options, target);
 }
 
 }  // namespace tandem

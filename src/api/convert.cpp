@@ -11,6 +11,7 @@ ConvertResult convert(const std::filesystem::path& model, const ConvertOptions& 
   check_output_paths({options.save_onnx}, {model});
   Graph graph = load_model(model, options.shapes);
   const size_t nodes_read = graph.nodes.size();
+  unfold_quantized_weights(graph);
   remove_dead_nodes(graph);
   concerning(options.save_onnx.string(), [&] { export_onnx(graph, options.save_onnx, {.opset = options.opset}); });
   return {options.save_onnx, options.opset.value_or(graph.opsets.at("")), nodes_read, nodes_read - graph.nodes.size()};

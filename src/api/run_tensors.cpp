@@ -6,22 +6,11 @@
 #include <random>
 #include <ranges>
 
+#include "engine/samples.h"
 #include "formats/files.h"
 
 namespace tandem {
 namespace {
-
-/// Reals from -1 to 1, and bytes over their whole range. Wider integers are often indices, for which only 0 is safe.
-void fill_randomly(Tensor tensor, std::mt19937& random) {
-  std::uniform_real_distribution<double> real(-1, 1);
-  for (int64_t i = 0; i < tensor.size(); ++i) {
-    if (is_floating(tensor.type())) {
-      tensor.set_real(i, real(random));
-    } else {
-      tensor.set_integer(i, size_of(tensor.type()) == 1 ? static_cast<uint8_t>(random()) : 0);
-    }
-  }
-}
 
 void read_raw(const std::filesystem::path& path, const Tensor& tensor, const TensorInfo& input) {
   const size_t size = size_of_file(path);

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 
-#include "tandem/types.h"
+#include "tandem/check.h"
 
 namespace tandem::cli {
 
@@ -18,10 +18,17 @@ struct Command {
 Command add_check(CLI::App& program);
 Command add_convert(CLI::App& program);
 Command add_exec(CLI::App& program);
+Command add_fix(CLI::App& program);
 Command add_rules(CLI::App& program);
 
 /// --board, --jetpack and --trt.
 void add_target_flags(CLI::App& command, TargetOptions& target);
+
+/// Those, --shapes, --precision and --require.
+void add_prediction_flags(CLI::App& command, CheckOptions& options, bool& requires_dla);
+
+/// How a command ends that has printed this verdict. It says so if `--require dla` is not met.
+ExitStatus status_of(Verdict verdict, bool requires_dla);
 
 /// A flag that takes one of trtexec's lists, and joins the lists if it is given more than once.
 CLI::Option* add_list_flag(CLI::App& command, const std::string& flag,

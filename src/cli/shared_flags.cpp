@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include "cli/command.h"
 #include "cli/named_values.h"
+#include "report/words.h"
 #include "tandem/error.h"
 
 namespace tandem::cli {
@@ -10,6 +13,29 @@ void add_target_flags(CLI::App& command, TargetOptions& target) {
   command.add_option("--jetpack", target.jetpack,
                      "The JetPack release, as in 6.2; by default the board's last up to 6.2");
   command.add_option("--trt", target.trt, "The TensorRT version, as in 8.0, instead of --jetpack");
+}
+
+void add_prediction_flags(CLI::App& command, CheckOptions& options, bool& requires_dla) {
+  add_shapes_flag(command, "--shapes", options.shapes, "Shapes for dynamic inputs, as in input:1x3x224x224");
+  add_target_flags(command, options.target);
+  const auto set_precision = [&](const std::string& word) {
+    options.precision = word == "int8" ? Precision::Int8 : Precision::Fp16;
+  };
+  command.add_option_function<std::string>("--precision", set_precision, "The precision of the build")
+      ->transform(CLI::IsMember({"fp16", "int8"}, CLI::ignore_case))
+      ->default_str("fp16");
+  command
+      .add_option_function<std::string>(
+          "--require", [&](const std::string&) { requires_dla = true; },
+          "Exit with 1 unless the whole model runs on the DLA")
+      ->transform(CLI::IsMember({"dla"}, CLI::ignore_case));
+}
+
+ExitStatus status_of(Verdict verdict, bool requires_dla) {
+  if (!requires_dla || verdict == Verdict::Dla) return ExitStatus::Done;
+  std::fflush(stdout);  // A CI log that joins both streams should end with the failure.
+  fmt::print(stderr, "--require dla is not met: the predicted verdict is {}.\n", report::word_for(verdict));
+  return ExitStatus::No;
 }
 
 CLI::Option* add_list_flag(CLI::App& command, const std::string& flag,

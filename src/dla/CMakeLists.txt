@@ -8,6 +8,15 @@ tandem_library(dla
     cost/latency.cpp
     cost/steps.cpp
     cost/times.cpp
+    fitting/boundary.cpp
+    fitting/draft.cpp
+    fitting/fit.cpp
+    fitting/regions.cpp
+    fitting/repair.cpp
+    fitting/split.cpp
+    fitting/standing.cpp
+    fitting/survey.cpp
+    fitting/types.cpp
     layer.cpp
     lowering/bias_fusion.cpp
     lowering/import.cpp
@@ -33,6 +42,22 @@ tandem_library(dla
     parser/types.cpp
     partition.cpp
     placement.cpp
+    rewrites/activations.cpp
+    rewrites/approximations.cpp
+    rewrites/arithmetic.cpp
+    rewrites/axis_map.cpp
+    rewrites/convolutions.cpp
+    rewrites/decompositions.cpp
+    rewrites/deconvolutions.cpp
+    rewrites/filter.cpp
+    rewrites/merges.cpp
+    rewrites/moves.cpp
+    rewrites/padding.cpp
+    rewrites/pools.cpp
+    rewrites/resampling.cpp
+    rewrites/resize.cpp
+    rewrites/rewrite.cpp
+    rewrites/spellings.cpp
     rule.cpp
     rules/activation.cpp
     rules/arithmetic.cpp
@@ -56,4 +81,4 @@ tandem_library(dla
     target.cpp
     version.cpp
     work_shares.cpp
-  USES graph)
+  USES graph passes)

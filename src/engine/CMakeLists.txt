@@ -10,9 +10,10 @@ set_target_properties(tandem_engine_schema PROPERTIES COMPILE_WARNING_AS_ERROR O
 
 tandem_library(engine
   SOURCES
-    builder.cpp context.cpp engine_description.cpp engine_file.cpp shape_ranges.cpp specialization.cpp timing.cpp
+    builder.cpp context.cpp engine_description.cpp engine_file.cpp equivalence.cpp partial_run.cpp samples.cpp
+    shape_ranges.cpp specialization.cpp timing.cpp
     planner/arena.cpp planner/host_calls.cpp planner/movement.cpp planner/plan_builder.cpp planner/planner.cpp
     planner/pointwise.cpp planner/products.cpp planner/rows.cpp planner/sampling.cpp planner/windows.cpp
-  USES backends dla
-  PRIVATE tandem_dla_emulator tandem_engine_schema tandem_formats tandem_passes ${XXHASH_LIBRARY})
+  USES backends dla formats
+  PRIVATE tandem_dla_emulator tandem_engine_schema tandem_passes ${XXHASH_LIBRARY})
 target_compile_definitions(tandem_engine PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

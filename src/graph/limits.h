@@ -15,6 +15,9 @@ inline constexpr int64_t kElements = int64_t{1} << 48;
 /// Of a kernel, stride, dilation, pad, group count or block size.
 inline constexpr int64_t kWindow = int64_t{1} << 24;
 
+/// Of one tensor of weights that a rewrite makes. A rewrite that needs more is not used.
+inline constexpr int64_t kRewrittenWeights = int64_t{1} << 24;
+
 // A constant node past these is not refused; it is computed in every run instead of once.
 /// Of a folded result, unless it is at most four times its inputs.
 inline constexpr size_t kFoldedTensorBytes = size_t{64} << 20;

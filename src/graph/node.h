@@ -20,6 +20,8 @@ struct VerbatimAttribute {
 using Attribute = std::variant<int64_t, float, std::string, std::vector<int64_t>, std::vector<float>,
                                std::vector<std::string>, Tensor, VerbatimAttribute>;
 
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
 /// A node of the user's model, as the user knows it.
 struct Origin {
   std::string name;
@@ -34,10 +36,11 @@ struct Node {
   std::string op;
   std::vector<std::string> inputs;  ///< An empty name is an optional input left out.
   std::vector<std::string> outputs;
-  std::map<std::string, Attribute, std::less<>> attributes;
+  Attributes attributes;
   std::string domain;                 ///< Empty for standard ops.
   std::vector<std::string> captures;  ///< Values that a control-flow body reads from the enclosing graph.
   std::vector<Origin> origins;
+  std::string_view rewrite;  ///< The id of the rewrite that made it. Empty for a node of the file.
   Device device = Device::Gpu;
 
   bool has_input(size_t index) const { return index < inputs.size() && !inputs[index].empty(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/ops/families.h"
+#include "graph/ops/normalization.h"
 
 namespace tandem {
 namespace {
@@ -70,6 +71,19 @@ void Call::require_same_type(size_t first, size_t second) const {
 const OpDefinition* find_op(const Node& node) {
   const auto found = definitions().find(node.op);
   return node.domain.empty() && found != definitions().end() ? &found->second : nullptr;
+}
+
+bool is_transparent(const Graph& graph, const Node& node) {
+  const auto is_known = [&](const std::string& name) {
+    if (name.empty() || graph.constant(name)) return true;
+    const Value& value = graph.value(name);
+    return value.type != DataType::Unknown && value.has_static_shape() && element_count(*value.shape) > 0;
+  };
+  const bool is_refused_mode =
+      (node.is("BatchNormalization") && is_training(node)) ||
+      (node.is("Resize") && node.get_string("coordinate_transformation_mode", "") == "tf_crop_and_resize");
+  return find_op(node) != nullptr && !is_refused_mode && node.has_output(0) &&
+         std::ranges::all_of(node.inputs, is_known) && std::ranges::all_of(node.outputs, is_known);
 }
 
 }  // namespace tandem

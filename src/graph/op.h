@@ -70,4 +70,7 @@ inline constexpr size_t kVariadic = std::numeric_limits<size_t>::max();
 /// Null for an opaque node: a plugin, control flow, or an op that has no definition here.
 const OpDefinition* find_op(const Node& node);
 
+/// Whether tandem can compute the node of an inferred graph and knows all its shapes, so that it may be rewritten.
+bool is_transparent(const Graph& graph, const Node& node);
+
 }  // namespace tandem

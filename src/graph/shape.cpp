@@ -96,4 +96,10 @@ std::vector<size_t> axes_between(size_t first, size_t end) {
   return axes;
 }
 
+Shape permuted(const Shape& shape, const std::vector<size_t>& permutation) {
+  Shape result;
+  for (const size_t axis : permutation) result.push_back(shape[axis]);
+  return result;
+}
+
 }  // namespace tandem

@@ -39,6 +39,9 @@ std::vector<size_t> resolve_axes(const std::vector<int64_t>& axes, size_t rank);
 /// The axes first, first + 1, ..., end - 1.
 std::vector<size_t> axes_between(size_t first, size_t end);
 
+/// For each axis of the permutation, that dimension of the shape.
+Shape permuted(const Shape& shape, const std::vector<size_t>& permutation);
+
 /// Steps `index` to the next position of `shape` in row-major order; false once it has wrapped around.
 inline bool step_index(std::span<int64_t> index, std::span<const int64_t> shape) {
   for (size_t axis = index.size(); axis-- > 0;) {

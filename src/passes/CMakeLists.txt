@@ -1,3 +1,21 @@
 tandem_library(passes
-  SOURCES activations.cpp affine.cpp cleanup.cpp fusion.cpp padding.cpp passes.cpp rewriter.cpp widening.cpp
+  SOURCES
+    activations.cpp
+    affine.cpp
+    cleanup.cpp
+    fragments.cpp
+    fusion.cpp
+    layout/axes.cpp
+    layout/channels_first.cpp
+    layout/dense.cpp
+    layout/images.cpp
+    layout/layout.cpp
+    layout/pointwise.cpp
+    layout/reductions.cpp
+    layout/windows.cpp
+    padding.cpp
+    passes.cpp
+    rewriter.cpp
+    sketch.cpp
+    widening.cpp
   USES graph)

@@ -19,23 +19,6 @@ std::optional<std::vector<float>> per_channel(const Tensor* constant, const Shap
   return constant->to_floats();
 }
 
-/// What `node` does to `value`, if that is a scale and a shift of each channel.
-std::optional<ChannelAffine> channel_affine(const Graph& graph, const Node& node, const std::string& value) {
-  if (node.is("BatchNormalization")) return batch_norm_affine(Call(graph, node));
-  const bool commutes = node.is("Add") || node.is("Mul");
-  if (!commutes && !((node.is("Sub") || node.is("Div")) && node.inputs[0] == value)) return std::nullopt;
-  const std::optional<std::vector<float>> operand =
-      per_channel(graph.constant(other_operand(node, value)), graph.shape(value));
-  if (!operand) return std::nullopt;
-
-  ChannelAffine affine{std::vector<float>(operand->size(), 1), std::vector<float>(operand->size(), 0)};
-  if (node.is("Add")) affine.shift = *operand;
-  if (node.is("Mul")) affine.scale = *operand;
-  if (node.is("Sub")) std::ranges::transform(*operand, affine.shift.begin(), std::negate<>());
-  if (node.is("Div")) std::ranges::transform(*operand, affine.scale.begin(), [](float divisor) { return 1 / divisor; });
-  return affine;
-}
-
 bool has_float32_constants(const Graph& graph, const Node& node) {
   if (!node.is("Conv") && !node.is("ConvTranspose")) return false;
   const Call call(graph, node);
@@ -99,6 +82,22 @@ void reduce_to_scale_and_shift(Graph& graph, Node& batch_norm) {
 }
 
 }  // namespace
+
+std::optional<ChannelAffine> channel_affine(const Graph& graph, const Node& node, const std::string& value) {
+  if (node.is("BatchNormalization")) return batch_norm_affine(Call(graph, node));
+  const bool commutes = node.is("Add") || node.is("Mul");
+  if (!commutes && !((node.is("Sub") || node.is("Div")) && node.inputs[0] == value)) return std::nullopt;
+  const std::optional<std::vector<float>> operand =
+      per_channel(graph.constant(other_operand(node, value)), graph.shape(value));
+  if (!operand) return std::nullopt;
+
+  ChannelAffine affine{std::vector<float>(operand->size(), 1), std::vector<float>(operand->size(), 0)};
+  if (node.is("Add")) affine.shift = *operand;
+  if (node.is("Mul")) affine.scale = *operand;
+  if (node.is("Sub")) std::ranges::transform(*operand, affine.shift.begin(), std::negate<>());
+  if (node.is("Div")) std::ranges::transform(*operand, affine.scale.begin(), [](float divisor) { return 1 / divisor; });
+  return affine;
+}
 
 void fold_channel_affines(Graph& graph) {
   ChainRewriter chains(graph);

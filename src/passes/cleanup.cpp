@@ -22,6 +22,13 @@ bool is_identity(const Graph& graph, const Uses& uses, const Node& node) {
   return node.is("Identity");
 }
 
+/// These names are read where we cannot change them.
+std::unordered_set<std::string> pinned_names(const Graph& graph) {
+  std::unordered_set<std::string> pinned(graph.outputs.begin(), graph.outputs.end());
+  for (const Node& node : graph.nodes) pinned.insert(node.captures.begin(), node.captures.end());
+  return pinned;
+}
+
 }  // namespace
 
 void remove_dead_nodes(Graph& graph) {
@@ -40,10 +47,7 @@ void remove_dead_nodes(Graph& graph) {
 
 void remove_identities(Graph& graph) {
   const Uses uses(graph);
-  // These names are read where we cannot change them.
-  std::unordered_set<std::string> pinned(graph.outputs.begin(), graph.outputs.end());
-  for (const Node& node : graph.nodes) pinned.insert(node.captures.begin(), node.captures.end());
-
+  const std::unordered_set<std::string> pinned = pinned_names(graph);
   std::unordered_map<std::string, std::string> sources;  // Of the removed nodes' outputs.
   std::vector<bool> removed(graph.nodes.size());
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
@@ -56,6 +60,33 @@ void remove_identities(Graph& graph) {
     if (removed[index]) sources[node.outputs[0]] = node.inputs[0];
   }
   erase_nodes(graph, removed);
+}
+
+void remove_final_identities(Graph& graph) {
+  const Uses uses(graph);
+  std::unordered_set<std::string> pinned = pinned_names(graph);
+  std::unordered_map<std::string, std::string> output_names;  // Of the removed nodes' inputs.
+  std::vector<bool> removed(graph.nodes.size());
+  for (size_t index = 0; index < graph.nodes.size(); ++index) {
+    const Node& node = graph.nodes[index];
+    removed[index] = node.has_input(0) && node.has_output(0) && is_identity(graph, uses, node) &&
+                     uses.producer(node.inputs[0]) && pinned.insert(node.inputs[0]).second;
+    if (removed[index]) output_names[node.inputs[0]] = node.outputs[0];
+  }
+  erase_nodes(graph, removed);
+  for (Node& node : graph.nodes) rename_values(node, output_names);
+}
+
+void unfold_quantized_weights(Graph& graph) {
+  for (const Node& node : graph.nodes) {
+    const auto is_variable = [&](const std::string& name) { return graph.constant(name) == nullptr; };
+    const bool follows_one = !node.is("Shape") && !node.is("Size") && std::ranges::any_of(node.reads(), is_variable);
+    if (!node.is("QuantizeLinear") && !node.is("DequantizeLinear") && !follows_one) continue;
+    for (const std::string& name : node.outputs) {
+      if (!name.empty() && is_floating(graph.value(name).type) != node.is("QuantizeLinear"))
+        graph.values.at(name).constant.reset();
+    }
+  }
 }
 
 }  // namespace tandem

@@ -10,6 +10,14 @@ const std::string& other_operand(const Node& node, const std::string& value) {
   return node.inputs[node.inputs[0] == value ? 1 : 0];
 }
 
+void rename_values(Node& node, const std::unordered_map<std::string, std::string>& new_names) {
+  for (std::vector<std::string>* names : {&node.inputs, &node.outputs}) {
+    for (std::string& name : *names) {
+      if (const auto found = new_names.find(name); found != new_names.end()) name = found->second;
+    }
+  }
+}
+
 Node* ChainRewriter::successor(const Node& node) const {
   if (node.outputs.size() != 1) return nullptr;
   const std::optional<size_t> reader = uses_.sole_consumer(node.outputs[0]);

@@ -10,6 +10,9 @@ void inherit_origins(Node& node, const Node& other);
 /// The input of a two-input node that is not `value`.
 const std::string& other_operand(const Node& node, const std::string& value);
 
+/// Gives the node's inputs and outputs their new names, where they have one.
+void rename_values(Node& node, const std::unordered_map<std::string, std::string>& new_names);
+
 /// Walks along chains of nodes in which each is the only reader of the one before, and merges them.
 class ChainRewriter {
  public:

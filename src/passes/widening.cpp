@@ -2,6 +2,7 @@
 
 #include "graph/ops/elementwise.h"
 #include "passes/passes.h"
+#include "passes/rewriter.h"
 
 namespace tandem {
 namespace {
@@ -57,9 +58,7 @@ void widen_to_float32(Graph& graph) {
   }
 
   for (Node& node : graph.nodes) {
-    for (std::vector<std::string>* names : {&node.inputs, &node.outputs}) {
-      for (std::string& name : *names) name = twins.contains(name) ? twins[name] : name;
-    }
+    rename_values(node, twins);
     std::optional<Node> rounding = widen_attributes(graph, node);
     nodes.push_back(std::move(node));
     if (rounding) nodes.push_back(std::move(*rounding));

@@ -8,6 +8,8 @@ tandem_library(report
     estimate_text.cpp
     exec_json.cpp
     exec_text.cpp
+    fix_json.cpp
+    fix_text.cpp
     next_step.cpp
     rules_views.cpp
     statistics.cpp

@@ -1,7 +1,8 @@
+#include "report/check_json.h"
+
 #include <algorithm>
 
 #include "report/check_views.h"
-#include "report/json.h"
 #include "report/words.h"
 
 namespace tandem::report {
@@ -99,7 +100,7 @@ Json list_of(const std::vector<T>& items) {
 
 }  // namespace
 
-std::string check_json(const CheckResult& result) {
+Json check_object(const CheckResult& result) {
   Json object = {{"schema", 1},
                  {"model", result.model.string()},
                  {"target", json_of(result.target)},
@@ -117,7 +118,9 @@ std::string check_json(const CheckResult& result) {
   object["inserted"] = list_of(result.inserted);
   object["build_time_layers"] = list_of(result.build_time_layers);
   object["nodes"] = list_of(result.nodes);
-  return serialized(object);
+  return object;
 }
+
+std::string check_json(const CheckResult& result) { return serialized(check_object(result)); }
 
 }  // namespace tandem::report

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <ranges>
 #include <span>
@@ -20,14 +19,6 @@ constexpr size_t kLongestName = 26;
 constexpr size_t kLongestMessage = 380;
 
 size_t lines_in(std::string_view text) { return std::ranges::count(text, '\n'); }
-
-/// Rounds, but never to "all" or "none" unless that is so.
-std::string percent(double share) {
-  const double whole = std::round(100 * share);
-  if (whole == 100 && share < 1) return "over 99%";
-  if (whole == 0 && share > 0) return "under 1%";
-  return fmt::format("{}%", whole);
-}
 
 std::string summary(const CheckResult& result) {
   if (result.verdict == Verdict::Rejected) return "TensorRT's ONNX parser refuses the model";
@@ -48,41 +39,12 @@ Tone tone_of(Verdict verdict) {
   return verdict == Verdict::Dla ? Tone::Good : Tone::Bad;
 }
 
-std::string heading(const CheckResult& result, Ink ink) {
-  std::string text = fmt::format("{} on {}, {}\n", printable(result.model.filename().string()),
-                                 result.target.description, word_for(result.options.precision));
-  text += fmt::format("Verdict: {} (predicted: {})\n", ink(word_for(result.verdict), tone_of(result.verdict)),
-                      summary(result));
-  if (const size_t count = std::ranges::count_if(result.nodes, &CheckedNode::uncertain)) {
-    text += fmt::format("{} tandem cannot judge {} and assumes the GPU. TensorRT may put more on the DLA.\n",
-                        ink("Uncertain:", Tone::Doubtful), counted(count, "node"));
-  }
-  return text + estimate_text(result);
-}
-
 std::string cause(const Problem& problem, size_t number, bool is_verbose, Ink ink) {
   constexpr std::string_view kIndent = "     ";
   const std::string message = printable(problem.message);
   return fmt::format("  {}. {}\n{}{}", number, ink(problem.id, Tone::Strong),
                      wrapped(is_verbose ? message : shortened(message, kLongestMessage), kIndent),
                      ink(wrapped(problem.remedy, kIndent), Tone::Advice));
-}
-
-/// As many causes as fit in `room` lines, but at least one, and the ids of the others.
-std::string causes(std::span<const Problem> problems, size_t room, bool is_verbose, Ink ink) {
-  if (problems.empty()) return "";
-  const auto rest = [&](size_t shown) {
-    const auto ids = problems.subspan(shown) | std::views::transform(&Problem::id);
-    return ids.empty() ? "" : wrapped(fmt::format("Also: {}", fmt::join(ids, ", ")), "  ");
-  };
-  std::string text = fmt::format("\n{}\n", ink("Root causes:", Tone::Strong));
-  size_t shown = 0;
-  for (; shown < problems.size(); ++shown) {
-    const std::string next = cause(problems[shown], shown + 1, is_verbose, ink);
-    if (!is_verbose && shown > 0 && lines_in(text + next + rest(shown + 1)) > room) break;
-    text += next;
-  }
-  return text + rest(shown);
 }
 
 std::string bytes_of(const std::vector<Crossing>& crossings) {
@@ -158,14 +120,48 @@ std::string layer_tables(const CheckResult& result, Ink ink) {
 
 }  // namespace
 
+std::string title_line(const CheckResult& result) {
+  return fmt::format("{} on {}, {}\n", printable(result.model.filename().string()), result.target.description,
+                     word_for(result.options.precision));
+}
+
+std::string verdict_lines(const CheckResult& result, Ink ink) {
+  std::string text = fmt::format("Verdict: {} (predicted: {})\n",
+                                 ink(word_for(result.verdict), tone_of(result.verdict)), summary(result));
+  if (const size_t count = std::ranges::count_if(result.nodes, &CheckedNode::uncertain)) {
+    text += fmt::format("{} tandem cannot judge {} and assumes the GPU. TensorRT may put more on the DLA.\n",
+                        ink("Uncertain:", Tone::Doubtful), counted(count, "node"));
+  }
+  if (!result.accepting_jetpack.empty())
+    text += fmt::format("The parser of JetPack {} takes it.\n", result.accepting_jetpack);
+  return text + estimate_text(result);
+}
+
+std::string causes_text(std::string_view title, std::span<const Problem> problems, size_t room, bool is_verbose,
+                        Ink ink) {
+  if (problems.empty()) return "";
+  const auto rest = [&](size_t shown) {
+    const auto ids = problems.subspan(shown) | std::views::transform(&Problem::id);
+    return ids.empty() ? "" : wrapped(fmt::format("Also: {}", fmt::join(ids, ", ")), "  ");
+  };
+  std::string text = fmt::format("\n{}\n", ink(title, Tone::Strong));
+  size_t shown = 0;
+  for (; shown < problems.size(); ++shown) {
+    const std::string next = cause(problems[shown], shown + 1, is_verbose, ink);
+    if (!is_verbose && shown > 0 && lines_in(text + next + rest(shown + 1)) > room) break;
+    text += next;
+  }
+  return text + rest(shown);
+}
+
 std::string check_text(const CheckResult& result, bool is_verbose, Ink ink) {
-  const NextStep next = next_step(result, is_verbose);
-  const std::string top = heading(result, ink);
+  const NextStep next = next_step(result);
+  const std::string top = title_line(result) + verdict_lines(result, ink);
   const std::string bottom =
       subgraph_table(result, is_verbose, ink) + (is_verbose ? layer_tables(result, ink) : "") +
       fmt::format("\n{} {}:\n  {}\n", ink("Next,", Tone::Strong), next.purpose, printable(next.command));
   const size_t room = kScreenLines - std::min(kScreenLines, lines_in(top) + lines_in(bottom));
-  return top + causes(result.problems, room, is_verbose, ink) + bottom;
+  return top + causes_text("Root causes:", result.problems, room, is_verbose, ink) + bottom;
 }
 
 }  // namespace tandem::report

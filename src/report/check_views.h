@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "report/text.h"
@@ -12,5 +13,16 @@ std::string check_text(const CheckResult& result, bool is_verbose, Ink ink = {})
 
 /// The object that docs/check.md describes.
 std::string check_json(const CheckResult& result);
+
+// The parts of that text that other reports share.
+
+std::string title_line(const CheckResult& result);
+
+/// With the estimate, if there is one.
+std::string verdict_lines(const CheckResult& result, Ink ink);
+
+/// As many causes as fit in `room` lines, but at least one, and the ids of the others.
+std::string causes_text(std::string_view title, std::span<const Problem> problems, size_t room, bool is_verbose,
+                        Ink ink);
 
 }  // namespace tandem::report

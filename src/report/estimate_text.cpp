@@ -9,14 +9,6 @@
 namespace tandem::report {
 namespace {
 
-/// Two digits, which is more than the estimate can promise.
-std::string rough(double value) {
-  if (value <= 0) return "0";
-  const double place = std::floor(std::log10(value)) - 1;
-  const double unit = std::pow(10, place);
-  return fmt::format("{:.{}f}", std::round(value / unit) * unit, static_cast<int>(std::max(-place, 0.0)));
-}
-
 std::string judgement(const Estimate& estimate, Precision precision) {
   constexpr double kSlower = 1.25;
   constexpr double kMuchSlower = 2;
@@ -38,6 +30,13 @@ std::string judgement(const Estimate& estimate, Precision precision) {
 }
 
 }  // namespace
+
+std::string rough(double value) {
+  if (value <= 0) return "0";
+  const double place = std::floor(std::log10(value)) - 1;
+  const double unit = std::pow(10, place);
+  return fmt::format("{:.{}f}", std::round(value / unit) * unit, static_cast<int>(std::max(-place, 0.0)));
+}
 
 std::string estimate_text(const CheckResult& result) {
   if (!result.estimate) return "";

@@ -3,12 +3,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "report/text.h"
 
 namespace tandem::report {
 namespace {
+
+/// The causes that lie in the target or the precision.
+constexpr auto kBeyondRewriting =
+    std::to_array<std::string_view>({"explicit-quantization", "int8-in-trt-11", "strong-typing", "trt-without-dla"});
 
 /// In trtexec's syntax. A dynamic batch becomes 1, and any other dynamic dimension stays for the user to fill in.
 std::string shapes_value(const InputShapes& shapes) {
@@ -38,13 +43,20 @@ NextStep bind_shapes(const CheckResult& result, const std::string& check_without
           fmt::format("{} --shapes {}", check_without_shapes, shapes_value(shapes))};
 }
 
-std::string model_word(const CheckResult& result) {
-  const std::string path = result.model.string();
-  return shell_word(path.starts_with('-') ? "./" + path : path);
+std::string path_word(const std::filesystem::path& path) {
+  return shell_word(path.string().starts_with('-') ? "./" + path.string() : path.string());
 }
 
-std::string check_command(const CheckResult& result, const CheckOptions& options) {
-  std::string command = "tandem check " + model_word(result);
+std::string model_word(const CheckResult& result) { return path_word(result.model); }
+
+/// The model's path with another ending.
+std::string sibling_word(const CheckResult& result, std::string_view extension) {
+  return path_word(std::filesystem::path(result.model).replace_extension(extension));
+}
+
+/// The model and the flags that `check` and `fix` share.
+std::string arguments_of(const CheckResult& result, const CheckOptions& options) {
+  std::string command = model_word(result);
   if (!options.target.board.empty()) command += " --board " + result.target.board;
   if (!options.target.jetpack.empty()) command += " --jetpack " + shell_word(options.target.jetpack);
   if (!options.target.trt.empty()) command += " --trt " + shell_word(options.target.trt);
@@ -53,38 +65,53 @@ std::string check_command(const CheckResult& result, const CheckOptions& options
   return command;
 }
 
+std::string trtexec_precision(const CheckResult& result) {
+  // From 11.0 the model's own types decide, and the flags are gone.
+  if (std::stoi(result.target.trt) >= 11) return "";
+  return result.options.precision == Precision::Int8 ? " --int8 --fp16" : " --fp16";
+}
+
 /// Fallback stays on even for a model that fits, since TensorRT needs it to fold constants and convert formats.
 std::string trtexec_command(const CheckResult& result) {
   std::string command = "trtexec --onnx=" + model_word(result);
   if (!result.options.shapes.empty()) command += " --shapes=" + shapes_value(result.input_shapes);
-  // From 11.0 the model's own types decide, and the flags are gone.
-  if (std::stoi(result.target.trt) < 11)
-    command += result.options.precision == Precision::Int8 ? " --int8 --fp16" : " --fp16";
+  command += trtexec_precision(result);
   return result.subgraphs.empty() ? command : command + " --useDLACore=0 --allowGPUFallback";
 }
 
 }  // namespace
 
-NextStep next_step(const CheckResult& result, bool is_verbose) {
-  CheckOptions options = result.options;
-  if (!result.accepting_jetpack.empty()) {
-    options.target = {.board = options.target.board, .jetpack = result.accepting_jetpack};
-    return {"see it on a JetPack whose parser takes it", check_command(result, options)};
-  }
-  if (result.problems.empty() || result.problems.front().id == "no-dla") {
+NextStep next_step(const CheckResult& result) {
+  const bool is_rejected = result.verdict == Verdict::Rejected;
+  const std::string_view first = result.problems.empty() ? "" : std::string_view(result.problems.front().id);
+  if (!is_rejected && (result.verdict == Verdict::Dla || first.empty() || first == "no-dla")) {
     return {"build and time it on the board", trtexec_command(result)};
   }
-
-  const Problem& first = result.problems.front();
-  if (first.id == "dynamic-shapes") {
+  if (std::ranges::count(result.problems, "dynamic-shapes", &Problem::id) > 0 && !is_rejected) {
+    CheckOptions options = result.options;
     options.shapes = {};
-    return bind_shapes(result, check_command(result, options));
+    return bind_shapes(result, "tandem check " + arguments_of(result, options));
   }
-  if (!is_verbose && (first.rules.empty() || result.verdict == Verdict::Mixed)) {
-    return {"see every layer with its reasons", check_command(result, options) + " --verbose"};
+  if (!is_rejected && std::ranges::count(kBeyondRewriting, first) > 0) {
+    return {"read what lies behind the first cause", fmt::format("tandem rules {}", first)};
   }
-  if (first.rules.empty()) return {"build and time it on the board", trtexec_command(result)};
-  return {"read what lies behind the first cause", "tandem rules " + first.id};
+  return {"rewrite it to fit", fmt::format("tandem fix {} -o {}", arguments_of(result, result.options),
+                                           sibling_word(result, ".fixed.onnx"))};
+}
+
+std::string engine_command(const CheckResult& result) {
+  return fmt::format("{} --saveEngine={}", trtexec_command(result), sibling_word(result, ".engine"));
+}
+
+// Source: "DLA Standalone Mode" in NVIDIA's guide to TensorRT. The DLA reformats nothing there, so the tensors must
+// come in one of its own formats.
+std::string standalone_command(const CheckResult& result) {
+  if (result.verdict != Verdict::Dla || result.subgraphs.size() != 1 || std::stoi(result.target.trt) != 10) return "";
+  const std::string_view format = result.options.precision == Precision::Int8 ? "int8:chw32" : "fp16:chw16";
+  return fmt::format(
+      "trtexec --onnx={0}{1} --useDLACore=0 --buildDLAStandalone --inputIOFormats={2} --outputIOFormats={2} "
+      "--saveEngine={3}",
+      model_word(result), trtexec_precision(result), format, sibling_word(result, ".loadable"));
 }
 
 }  // namespace tandem::report

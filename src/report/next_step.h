@@ -11,7 +11,13 @@ struct NextStep {
   std::string command;  ///< For a POSIX shell.
 };
 
-/// What to type after reading a check; `is_verbose` if that showed every node.
-NextStep next_step(const CheckResult& result, bool is_verbose);
+/// What to type after reading a check.
+NextStep next_step(const CheckResult& result);
+
+/// The trtexec line that builds the checked model as predicted, and saves the engine beside it.
+std::string engine_command(const CheckResult& result);
+
+/// The same for a loadable that runs without TensorRT. Empty unless the model is one DLA subgraph and nothing else.
+std::string standalone_command(const CheckResult& result);
 
 }  // namespace tandem::report

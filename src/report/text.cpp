@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
 namespace tandem::report {
 
@@ -111,6 +112,13 @@ std::string Table::str() const {
     text += '\n';
   }
   return text;
+}
+
+std::string percent(double share) {
+  const double whole = std::round(100 * share);
+  if (whole == 100 && share < 1) return "over 99%";
+  if (whole == 0 && share > 0) return "under 1%";
+  return fmt::format("{}%", whole);
 }
 
 }  // namespace tandem::report

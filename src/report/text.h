@@ -32,6 +32,9 @@ struct Ink {
 /// "1 layer", "2 layers".
 std::string counted(size_t count, std::string_view noun);
 
+/// Rounds, but never to "all" or "none" unless that is so.
+std::string percent(double share);
+
 /// "512 B", "3.4 MiB".
 std::string human_bytes(size_t bytes);
 

@@ -7,7 +7,6 @@
 namespace tandem::testing {
 
 using Ints = std::vector<int64_t>;
-using Attributes = decltype(Node::attributes);
 
 /// Values drawn evenly from [low, high).
 Tensor random_tensor(std::mt19937& random, const Shape& shape, float low = -1, float high = 1);

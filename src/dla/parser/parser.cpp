@@ -125,6 +125,14 @@ std::vector<Objection> parser_objections(const Graph& graph, Version trt) {
   return objections;
 }
 
+// Source: the first lines of operators.md on each branch of onnx/onnx-tensorrt, up to 10.1.
+std::optional<int64_t> newest_documented_opset(Version trt) {
+  if (trt < Version{8, 0}) return 11;
+  if (trt < Version{8, 4}) return 13;
+  if (trt < Version{10, 0}) return 17;
+  return trt < Version{11, 0} ? std::optional<int64_t>(20) : std::nullopt;
+}
+
 std::vector<Rule> parser_rules() {
   const parser::Limits& limits = parser::all_limits();
   std::vector<Rule> rules{parser::description_of(limits.op), parser::description_of(limits.boundary)};

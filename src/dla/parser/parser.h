@@ -23,6 +23,10 @@ struct Objection {
 /// looks at dead and constant nodes too. A graph that names no opset is taken to have opset 11.
 std::vector<Objection> parser_objections(const Graph& graph, Version trt);
 
+/// The newest opset that this version's table of operators names; none from 11.0, whose table was not read.
+/// A newer opset is no refusal by itself.
+std::optional<int64_t> newest_documented_opset(Version trt);
+
 /// The descriptions of the parser's rules, in the manual's order. They have no `kinds` and no `check`.
 std::vector<Rule> parser_rules();
 

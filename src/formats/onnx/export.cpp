@@ -4,6 +4,7 @@
 #include <set>
 
 #include "formats/files.h"
+#include "formats/onnx/model_proto.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/opsets.h"
 #include "graph/op.h"
@@ -104,11 +105,40 @@ void fit_to_schema(onnx::NodeProto& node, int64_t opset) {
   }
 }
 
+/// An op takes more types as the opsets go on.
+void require_types(const Graph& graph, const Node& node, int64_t opset) {
+  const auto& formals = onnx::OpSchemaRegistry::Schema(node.op, static_cast<int>(opset))->inputs();
+  for (size_t input = 0; input < std::min(node.inputs.size(), formals.size()); ++input) {
+    const DataType type = node.has_input(input) ? graph.value(node.inputs[input]).type : DataType::Unknown;
+    if (type == DataType::Unknown) continue;
+    std::string name = "tensor(" + onnx::TensorProto::DataType_Name(static_cast<int32_t>(type)) + ")";
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    if (std::ranges::none_of(formals[input].GetTypes(), [&](const std::string* taken) { return *taken == name; })) {
+      refuse("opset {} does not take {} as its input {}", opset, to_string(type), input);
+    }
+  }
+}
+
+/// Refuses an opaque node that may mean something else in this opset than in the graph's.
+void require_same_meaning(const Graph& graph, const Node& node, int64_t opset) {
+  const int64_t source_opset = graph.opsets.at("");
+  const auto schema_in = [&](int64_t version) {
+    return onnx::OpSchemaRegistry::Schema(node.op, static_cast<int>(version));
+  };
+  const bool has_body = std::ranges::any_of(node.attributes, [](const auto& attribute) {
+    return std::holds_alternative<VerbatimAttribute>(attribute.second);
+  });
+  if (opset != source_opset && (has_body || (node.domain.empty() && schema_in(opset) != schema_in(source_opset)))) {
+    refuse("tandem cannot move this op to another opset. Keep opset {}.", source_opset);
+  }
+}
+
 class Exporter {
  public:
   Exporter(Graph graph, int64_t opset) : graph_(std::move(graph)), opset_(opset) {}
 
-  void write(const std::filesystem::path& path, size_t largest_inline_bytes) {
+  /// Weights past `largest_inline_bytes` are written beside `path` at once.
+  onnx::ModelProto& model(const std::filesystem::path& path, size_t largest_inline_bytes) {
     model_.set_ir_version(ir_version_for(opset_));
     model_.set_producer_name("tandem");
     for (const auto& [domain, version] : graph_.opsets) {
@@ -128,7 +158,7 @@ class Exporter {
     }
 
     add_weights(path, largest_inline_bytes);
-    write_file(path, {as_bytes(model_.SerializeAsString())});
+    return model_;
   }
 
  private:
@@ -148,23 +178,17 @@ class Exporter {
 
   void add_defined_node(const Node& node) {
     try {
-      for (const Node& part : downgrade_node(graph_, node, opset_)) fit_to_schema(append(part), opset_);
+      for (const Node& part : downgrade_node(graph_, node, opset_)) {
+        fit_to_schema(append(part), opset_);
+        require_types(graph_, part, opset_);
+      }
     } catch (const Refusal& refusal) {
       refuse("{}. Choose another opset.", refusal.what());
     }
   }
 
   void add_opaque_node(const Node& node) {
-    const int64_t source_opset = graph_.opsets.at("");
-    const auto schema_in = [&](int64_t opset) {
-      return onnx::OpSchemaRegistry::Schema(node.op, static_cast<int>(opset));
-    };
-    const bool has_body = std::ranges::any_of(node.attributes, [](const auto& attribute) {
-      return std::holds_alternative<VerbatimAttribute>(attribute.second);
-    });
-    if (opset_ != source_opset && (has_body || (node.domain.empty() && schema_in(opset_) != schema_in(source_opset)))) {
-      refuse("tandem cannot move this op to another opset. Keep opset {}.", source_opset);
-    }
+    require_same_meaning(graph_, node, opset_);
     append(node);
     // Nothing but the model's own word tells what an opaque node gives.
     for (const std::string& name : node.outputs) {
@@ -209,13 +233,44 @@ class Exporter {
 
 }  // namespace
 
+bool fits_opset(const Graph& graph, const Node& node, int64_t opset) {
+  try {
+    if (!find_op(node)) {
+      require_same_meaning(graph, node, opset);
+      return true;
+    }
+    // Downgrading adds constants, so it gets a graph of its own.
+    Graph scratch{.opsets = graph.opsets};
+    for (const std::vector<std::string>* names : {&node.inputs, &node.outputs}) {
+      for (const std::string& name : *names) {
+        if (!name.empty()) scratch.values.emplace(name, graph.value(name));
+      }
+    }
+    for (const Node& part : downgrade_node(scratch, node, opset)) {
+      onnx::NodeProto proto;
+      write_node(part, proto);
+      fit_to_schema(proto, opset);
+      require_types(scratch, part, opset);
+    }
+    return true;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
 void export_onnx(const Graph& graph, const std::filesystem::path& path, const OnnxExportOptions& options) {
   if (options.opset && (*options.opset < kOldestOpset || *options.opset > kNewestOpset)) {
     invalid("tandem writes opsets {} to {}, not {}.", kOldestOpset, kNewestOpset, *options.opset);
   }
   Graph copy = graph;
   const int64_t source_opset = copy.opsets.try_emplace("", kNewestOpset).first->second;
-  Exporter(std::move(copy), options.opset.value_or(source_opset)).write(path, options.largest_inline_bytes);
+  Exporter exporter(std::move(copy), options.opset.value_or(source_opset));
+  write_file(path, {as_bytes(exporter.model(path, options.largest_inline_bytes).SerializeAsString())});
+}
+
+Graph reimported(const Graph& graph) {
+  Exporter exporter(graph, graph.opsets.at(""));
+  return import_model(exporter.model({}, std::numeric_limits<size_t>::max()), {});
 }
 
 }  // namespace tandem

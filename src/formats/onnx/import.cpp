@@ -7,6 +7,7 @@
 #include "formats/file_kind.h"
 #include "formats/files.h"
 #include "formats/onnx/functions.h"
+#include "formats/onnx/model_proto.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/opsets.h"
 #include "formats/onnx/tensors.h"
@@ -221,9 +222,11 @@ class Importer {
 
 }  // namespace
 
+Graph import_model(onnx::ModelProto& model, const fs::path& path) { return Importer(path).read(model); }
+
 Graph import_onnx(const fs::path& path) {
   onnx::ModelProto model = parse(path);
-  return Importer(path).read(model);
+  return import_model(model, path);
 }
 
 }  // namespace tandem

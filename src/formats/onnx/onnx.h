@@ -19,7 +19,13 @@ struct OnnxExportOptions {
   size_t largest_inline_bytes = size_t{1900} << 20;
 };
 
+/// Whether `export_onnx` can write this node of an inferred graph in that opset.
+bool fits_opset(const Graph& graph, const Node& node, int64_t opset);
+
 /// Writes an inferred graph as ONNX. Refuses a node that the opset cannot express.
 void export_onnx(const Graph& graph, const std::filesystem::path& path, const OnnxExportOptions& options = {});
+
+/// What `import_onnx` would read from the graph's export, without a file.
+Graph reimported(const Graph& graph);
 
 }  // namespace tandem

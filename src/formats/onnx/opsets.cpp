@@ -207,6 +207,16 @@ void downgrade_split(Graph& graph, Node& node, int64_t opset) {
   }
 }
 
+/// A GroupNormalization has a scale and a bias for each group before opset 21, and for each channel since.
+void require_group_parameters(const Graph& graph, const Node& node, int64_t opset) {
+  const Call call(graph, node);
+  bool fits = (opset < 21) == (graph.opsets.at("") < 21);
+  if (call.value(0).has_static_shape() && call.value(1).has_static_shape()) {
+    fits = call.shape(1) == Shape{opset < 21 ? node.get<int64_t>("num_groups") : call.shape(0)[1]};
+  }
+  if (!fits) refuse("its scale and bias change their meaning with opset 21");
+}
+
 /// Before opset 11 axes cannot count from the end.
 void make_axes_positive(const Graph& graph, Node& node) {
   if (!node.has_input(0) || !graph.value(node.inputs[0]).shape) return;
@@ -246,9 +256,7 @@ std::vector<Node> downgrade_node(Graph& graph, Node node, int64_t opset) {
   if (node.is("GridSample") && opset < 20 && node.get_string("mode", "nearest") != "nearest") {
     node.attributes["mode"] = "bi" + node.get<std::string>("mode");
   }
-  if (node.is("GroupNormalization") && (opset < 21) != (graph.opsets.at("") < 21)) {
-    refuse("its scale and bias change their meaning with opset 21");
-  }
+  if (node.is("GroupNormalization")) require_group_parameters(graph, node, opset);
   if (node.is("Gemm") && opset < 11 && !node.has_input(2)) {
     set_constant_input(graph, node, 2, Tensor(graph.value(node.inputs[0]).type, {1}));
   }

@@ -198,6 +198,14 @@ std::optional<ScalarFunction> scalar_function_of(const Call& call) {
   return function;
 }
 
+bool is_discontinuous(const Node& node) {
+  constexpr auto kJumping = std::to_array<std::string_view>(
+      {"ArgMax", "ArgMin", "Ceil", "Equal", "Floor", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Mod",
+       "QuantizeLinear", "Round", "Sign", "ThresholdedRelu", "TopK"});
+  if (node.is("Cast")) return !is_floating(data_type_from_code(node.get_int("to", 0)));
+  return node.domain.empty() && std::ranges::find(kJumping, node.op) != kJumping.end();
+}
+
 std::vector<OpDefinition> elementwise_ops() {
   std::vector<OpDefinition> ops{
       {"Cast", 1, 1, infer_cast, evaluate_cast},

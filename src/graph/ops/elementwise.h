@@ -14,4 +14,7 @@ inline constexpr std::string_view kRoundToHalf = "RoundToHalf";
 /// Empty for other nodes, for Cast, and for a Clip whose bounds are not constant reals.
 std::optional<ScalarFunction> scalar_function_of(const Call& call);
 
+/// Whether the slightest change in what the node reads can make its result jump, as with ArgMax, Floor or Less.
+bool is_discontinuous(const Node& node);
+
 }  // namespace tandem

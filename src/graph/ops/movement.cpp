@@ -6,21 +6,23 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "graph/ops/families.h"
 
 namespace tandem {
 namespace {
 
-Shape permuted(const Shape& shape, const std::vector<size_t>& permutation) {
-  Shape result;
-  for (const size_t axis : permutation) result.push_back(shape[axis]);
-  return result;
-}
-
-void transpose(const Tensor& input, const std::vector<size_t>& permutation, Tensor output) {
-  pick_elements(input, output, [&](const Shape& index, Shape& from) {
-    for (size_t axis = 0; axis < index.size(); ++axis) from[permutation[axis]] = index[axis];
+void transpose(const Tensor& input, const std::vector<size_t>& permutation, const Tensor& output) {
+  // Row by row, since whole matrices of weights pass through here.
+  Shape rows = output.shape();
+  Shape strides = permuted(row_major_strides(input.shape()), permutation);
+  const int64_t length = rows.empty() ? 1 : std::exchange(rows.back(), 1);
+  const int64_t step = strides.empty() ? 1 : strides.back();
+  const auto width = static_cast<int64_t>(size_of(input.type()));
+  for_each_index(rows, [&](const Shape& index, int64_t row) {
+    convert_elements(input.type(), input.bytes().data() + offset_of(index, strides) * width, step, input.type(),
+                     output.bytes().data() + row * length * width, 1, length);
   });
 }
 
@@ -197,6 +199,12 @@ std::vector<size_t> transpose_permutation(const Call& call) {
   }
   if (permutation.size() != rank) invalid("'perm' has {} axes, but the input has {}", permutation.size(), rank);
   return permutation;
+}
+
+Tensor transposed_tensor(const Tensor& tensor, const std::vector<size_t>& permutation) {
+  const Tensor result(tensor.type(), permuted(tensor.shape(), permutation));
+  transpose(tensor, permutation, result);
+  return result;
 }
 
 BlockShuffle block_shuffle_of(const Call& call) {

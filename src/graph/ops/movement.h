@@ -17,6 +17,8 @@ std::vector<AxisRange> slice_ranges(const Call& call);
 /// For each output axis of a Transpose, the input axis that it is.
 std::vector<size_t> transpose_permutation(const Call& call);
 
+Tensor transposed_tensor(const Tensor& tensor, const std::vector<size_t>& permutation);
+
 /// DepthToSpace and SpaceToDepth are a reshape to `split`, a transposition and a reshape to `result`.
 struct BlockShuffle {
   Shape split;

@@ -1,0 +1,54 @@
+#include "tandem/fix.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "report/fix_views.h"
+
+namespace tandem::cli {
+namespace {
+
+struct FixFlags {
+  std::string model;
+  FixOptions options;
+  bool requires_dla = false;
+  bool json = false;
+  bool verbose = false;
+};
+
+ExitStatus run_fix(const FixFlags& flags) {
+  const FixResult result = fix(flags.model, flags.options);
+  fmt::print("{}", flags.json ? report::fix_json(result) : report::fix_text(result, flags.verbose, terminal_ink()));
+  if (result.after.verdict != Verdict::Rejected) return status_of(result.after.verdict, flags.requires_dla);
+  std::fflush(stdout);
+  fmt::print(stderr, "The model was written, but the parser is still predicted to refuse it.\n");
+  return ExitStatus::No;
+}
+
+}  // namespace
+
+Command add_fix(CLI::App& program) {
+  const auto flags = std::make_shared<FixFlags>();
+  FixOptions& options = flags->options;
+  CLI::App& command =
+      *program.add_subcommand("fix", "Rewrite a model until it fits the DLA, and verify that it is the same");
+  command.add_option("MODEL", flags->model, "An ONNX file")->required();
+  command.add_option("-o,--output", options.output, "The ONNX file to write")->required();
+  add_prediction_flags(command, options.build, flags->requires_dla);
+  command.add_flag("--keep-io", options.keep_io, "Change nothing about the inputs and outputs, not even their rank");
+  command.add_flag("--nchw-io", options.nchw_io, "Make NHWC inputs and outputs NCHW");
+  command.add_flag("--split-head", options.split_head, "Cut pre- and post-processing off into files of their own");
+  command.add_flag("--approximate", options.approximate, "Allow inexact rewrites, as of GELU and Mish");
+  command.add_option("--data", options.data, "A .npy file of samples to verify on; give it once for each input")
+      ->allow_extra_args(false);
+  command.add_option("--tolerance", options.tolerance,
+                     "The error that passes, as a share of the largest value; 1e-4 if exact");
+  command.add_flag("--json", flags->json, "Print one JSON object instead of text");
+  command.add_flag("--verbose", flags->verbose, "List the nodes of each rewrite, and every cause that remains");
+  return {&command, [flags] { return run_fix(*flags); }};
+}
+
+}  // namespace tandem::cli

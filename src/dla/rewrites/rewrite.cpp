@@ -1,0 +1,72 @@
+#include "dla/rewrites/rewrite.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "dla/rewrites/families.h"
+#include "passes/layout/channels_first.h"
+
+namespace tandem::dla {
+namespace {
+
+std::vector<Rewrite> graph_rewrites() {
+  return {
+      {kBindShapes, "Dynamic dimensions of the inputs get their sizes."},
+      {kFoldConstants, "Shape arithmetic and other nodes with a constant result become weights."},
+      {kDropIdentities, "Identity, Dropout and casts that change nothing go."},
+      {kChangeOpset,
+       "The model moves to an opset that the parser documents, and that has the forms that the DLA takes."},
+      {kNarrowTypes, "Types that the parser refuses become float32 or int32."},
+      {layout::kChannelsFirst, "Nodes between transposes work on NCHW, and the transposes cancel."},
+      {layout::kRankFour, "Nodes on tensors of another rank work on 4-D ones."},
+      {layout::kDenseAsConvolution, "A MatMul or Gemm becomes a convolution, with any Flatten before it."},
+      {kReshapeIo, "An input or output takes the 4-D shape that the network has there."},
+      {kTransposeIo, "An NHWC input or output becomes NCHW."},
+  };
+}
+
+}  // namespace
+
+Patch::Patch(const Place& place, Version version, std::string_view rewrite)
+    : Sketch(place.graph),
+      graph(place.graph),
+      uses(place.uses),
+      node(graph.nodes[place.index]),
+      call(graph, node),
+      x(node.inputs.at(0)),
+      trt(version),
+      refused_(place.refused),
+      covered_{place.index} {
+  stand_for(node, rewrite);
+}
+
+const Node* Patch::producer(const std::string& value) const {
+  const std::optional<size_t> index = uses.producer(value);
+  return index && is_transparent(graph, graph.nodes[*index]) ? &graph.nodes[*index] : nullptr;
+}
+
+void Patch::cover(const Node& other) {
+  covered_.insert(std::ranges::lower_bound(covered_, index_of(other)), index_of(other));
+}
+
+const std::vector<Rewrite>& all_rewrites() {
+  static const std::vector<Rewrite> rewrites = [] {
+    std::vector<Rewrite> all;
+    for (const auto family :
+         {graph_rewrites, move_rewrites, resize_rewrites, pooling_rewrites, padding_rewrites, resampling_rewrites,
+          convolution_rewrites, deconvolution_rewrites, activation_rewrites, arithmetic_rewrites, merge_rewrites,
+          decomposition_rewrites, spelling_rewrites, approximation_rewrites}) {
+      std::ranges::move(family(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return rewrites;
+}
+
+const Rewrite& rewrite_with_id(std::string_view id) {
+  const auto found = std::ranges::find(all_rewrites(), id, &Rewrite::id);
+  if (found == all_rewrites().end()) throw std::logic_error(fmt::format("no rewrite has the id '{}'", id));
+  return *found;
+}
+
+}  // namespace tandem::dla

@@ -1,0 +1,158 @@
+#include "engine/equivalence.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/partial_run.h"
+#include "graph/ops/elementwise.h"
+#include "graph/ops/movement.h"
+
+namespace tandem {
+namespace {
+
+/// One value, as each model calls it.
+struct Counterparts {
+  std::string original;
+  std::string rewritten;
+};
+
+/// Where the two models are cut.
+struct Seams {
+  std::vector<Counterparts> compared;
+  std::vector<Counterparts> handed_over;
+  std::vector<std::string> drawn;            ///< What the original's opaque nodes write.
+  std::unordered_set<std::string> opaque;    ///< Its nodes that do not run.
+  std::unordered_set<std::string> followed;  ///< Its nodes that run for both models.
+};
+
+bool is_known(const Value& value) { return value.type != DataType::Unknown && value.has_static_shape(); }
+
+bool has_same_operands(const Graph& graph, const Node& node, const Graph& part, const Node& twin) {
+  const auto is_alike = [&](const std::string& a, const std::string& b) {
+    return graph.value(a).shape == part.value(b).shape;
+  };
+  return node.op == twin.op && node.outputs.size() == twin.outputs.size() &&
+         std::ranges::equal(node.reads(), twin.reads(), is_alike);
+}
+
+void cut_at(Seams& seams, const Graph& original, const Node& node, const Node& twin) {
+  const std::vector<std::string> reads = node.reads();
+  const std::vector<std::string> twin_reads = twin.reads();
+  for (size_t index = 0; index < std::min(reads.size(), twin_reads.size()); ++index) {
+    const Value& value = original.value(reads[index]);
+    if (is_known(value) && !value.constant) seams.compared.push_back({reads[index], twin_reads[index]});
+  }
+  for (size_t index = 0; index < std::min(node.outputs.size(), twin.outputs.size()); ++index) {
+    if (node.has_output(index) && is_known(original.value(node.outputs[index]))) {
+      seams.handed_over.push_back({node.outputs[index], twin.outputs[index]});
+    }
+  }
+}
+
+Seams seams_of(const Graph& original, std::span<const Graph> parts) {
+  std::unordered_map<std::string_view, std::pair<const Graph*, const Node*>> twins;
+  for (const Graph& part : parts) {
+    for (const Node& node : part.nodes) twins[node.name] = {&part, &node};
+  }
+  Seams seams;
+  const std::vector<bool> runs = running_nodes(original);
+  for (size_t index = 0; index < runs.size(); ++index) {
+    const Node& node = original.nodes[index];
+    if (!runs[index]) continue;
+    const auto [part, twin] = twins[node.name];
+    if (!is_transparent(original, node)) {
+      seams.opaque.insert(node.name);
+      std::ranges::copy_if(node.outputs, std::back_inserter(seams.drawn),
+                           [&](const std::string& name) { return !name.empty() && is_known(original.value(name)); });
+      if (twin) cut_at(seams, original, node, *twin);
+    } else if (twin && is_discontinuous(node) && has_same_operands(original, node, *part, *twin)) {
+      seams.followed.insert(node.name);
+      cut_at(seams, original, node, *twin);
+    }
+  }
+  for (const std::string& name : original.outputs) {
+    if (is_known(original.value(name))) seams.compared.push_back({name, name});
+  }
+  return seams;
+}
+
+std::vector<PartialRun> runs_of(std::span<const Graph> parts, const Seams& seams, const Backend& backend) {
+  std::vector<PartialRun> runs;
+  for (const Graph& part : parts) {
+    std::unordered_set<std::string> skipped = seams.followed;
+    for (const Node& node : part.nodes) {
+      if (!is_transparent(part, node)) skipped.insert(node.name);
+    }
+    std::vector<std::string> wanted = part.outputs;
+    std::ranges::transform(seams.compared, std::back_inserter(wanted), &Counterparts::rewritten);
+    runs.emplace_back(part, skipped, wanted, backend);
+  }
+  return runs;
+}
+
+void compare(Discrepancy& found, const std::string& name, const Tensor& expected, const Tensor& actual) {
+  const Tensor wanted = expected.cast(DataType::Float64);
+  const Tensor got = actual.cast(DataType::Float64).reshaped(wanted.shape());
+  double largest = 0;
+  double difference = 0;
+  for (int64_t index = 0; index < wanted.size(); ++index) {
+    const double a = wanted.elements<double>()[index];
+    const double b = got.elements<double>()[index];
+    if (std::isfinite(a) && std::isfinite(b)) {
+      ++found.finite_values;
+      largest = std::max(largest, std::abs(a));
+      difference = std::max(difference, std::abs(a - b));
+    } else if (a != b && !(std::isnan(a) && std::isnan(b))) {
+      difference = INFINITY;
+    }
+  }
+  found.absolute = std::max(found.absolute, difference);
+  // Against a tensor of zeros, there is only the difference itself to go by.
+  if (const double relative = difference / (largest > 0 ? largest : 1); relative > found.relative) {
+    found.relative = relative;
+    found.tensor = name;
+  }
+}
+
+}  // namespace
+
+Discrepancy discrepancy(const Graph& original, const Rewritten& rewritten, const Samples& samples,
+                        const Backend& backend) {
+  const Seams seams = seams_of(original, rewritten.parts);
+  std::vector<std::string> wanted;
+  for (const auto* values : {&seams.compared, &seams.handed_over}) {
+    std::ranges::transform(*values, std::back_inserter(wanted), &Counterparts::original);
+  }
+  PartialRun before(original, seams.opaque, wanted, backend);
+  std::vector<PartialRun> after = runs_of(rewritten.parts, seams, backend);
+
+  Discrepancy found{.tensors = seams.compared.size(), .opaque_nodes = seams.opaque.size()};
+  for (int64_t run = 0; run < samples.runs(); ++run) {
+    NamedTensors expected;
+    const auto in_new_layout = [&](const Counterparts& value) {
+      const Tensor& tensor = expected.at(value.original);
+      return rewritten.transposed.contains(value.rewritten) ? transposed_tensor(tensor, {0, 3, 1, 2}) : tensor;
+    };
+    NamedTensors actual;
+    const std::vector<Tensor> inputs = samples.inputs(run);
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      const std::string& name = original.inputs[index];
+      expected.emplace(name, inputs[index]);
+      actual.emplace(name, in_new_layout({name, name}));
+    }
+    std::mt19937 random(samples.runs() + run);
+    for (const std::string& name : seams.drawn) {
+      fill_randomly(expected.try_emplace(name, original.value(name).type, original.shape(name)).first->second, random,
+                    0);
+    }
+
+    before.run(expected);
+    for (const Counterparts& value : seams.handed_over) actual.emplace(value.rewritten, expected.at(value.original));
+    for (PartialRun& part : after) part.run(actual);
+    for (const Counterparts& value : seams.compared)
+      compare(found, value.original, in_new_layout(value), actual.at(value.rewritten));
+  }
+  return found;
+}
+
+}  // namespace tandem

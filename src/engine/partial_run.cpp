@@ -1,0 +1,44 @@
+#include "engine/partial_run.h"
+
+#include <algorithm>
+
+#include "passes/passes.h"
+
+namespace tandem {
+
+PartialRun::PartialRun(Graph graph, const std::unordered_set<std::string>& skipped,
+                       const std::vector<std::string>& wanted, const Backend& backend) {
+  std::erase_if(graph.nodes, [&](const Node& node) { return skipped.contains(node.name) && !graph.is_folded(node); });
+  const Uses whole(graph);
+  std::unordered_set<std::string> listed;
+  for (const std::string& name : wanted) {
+    if ((whole.producer(name) || graph.constant(name)) && listed.insert(name).second) outputs_.push_back(name);
+  }
+  if (outputs_.empty()) return;
+  graph.inputs.clear();
+  graph.outputs = outputs_;
+  remove_dead_nodes(graph);
+
+  for (const Node& node : graph.nodes) {
+    for (const std::string& name : node.reads()) {
+      if (!whole.producer(name) && !graph.constant(name) && listed.insert(name).second) inputs_.push_back(name);
+    }
+  }
+  graph.inputs = inputs_;
+  widen_to_float32(graph);
+  context_.emplace(specialize(std::move(graph), {}), Precision::Fp32, backend);
+}
+
+void PartialRun::run(NamedTensors& tensors) {
+  if (!context_) return;
+  for (size_t index = 0; index < inputs_.size(); ++index) {
+    const Tensor& input = context_->inputs()[index];
+    const Tensor given = tensors.at(inputs_[index]).cast(input.type()).reshaped(input.shape());
+    std::ranges::copy(given.bytes(), input.bytes().begin());
+  }
+  context_->run();
+  for (size_t index = 0; index < outputs_.size(); ++index)
+    tensors.insert_or_assign(outputs_[index], context_->outputs()[index]);
+}
+
+}  // namespace tandem

@@ -1,0 +1,65 @@
+#include "report/check_json.h"
+#include "report/fix_views.h"
+#include "report/next_step.h"
+
+namespace tandem::report {
+namespace {
+
+Json json_of(const AppliedRewrite& rewrite) {
+  return {{"id", rewrite.id},
+          {"description", rewrite.description},
+          {"exact", rewrite.error_bound == 0},
+          {"error_bound", rewrite.error_bound},
+          {"added_macs", rewrite.added_macs},
+          {"nodes", rewrite.nodes}};
+}
+
+Json json_of(const IoChange::Form& form) {
+  return {{"type", form.type}, {"shape", form.shape ? Json(*form.shape) : Json()}};
+}
+
+Json json_of(const IoChange& change) {
+  return {{"name", change.name},
+          {"role", change.is_input ? "input" : "output"},
+          {"before", json_of(change.before)},
+          {"after", json_of(change.after)},
+          {"transposed", change.is_transposed}};
+}
+
+Json json_of(const std::filesystem::path& path) { return path.string(); }
+
+template <class T>
+Json list_of(const std::vector<T>& items) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+}  // namespace
+
+std::string fix_json(const FixResult& result) {
+  const Verification& proof = result.verification;
+  const std::string standalone = standalone_command(result.after);
+  return serialized({{"schema", 1},
+                     {"model", result.before.model.string()},
+                     {"output", result.options.output.string()},
+                     {"parts", list_of(result.parts)},
+                     {"rewrites", list_of(result.rewrites)},
+                     {"added_macs", added_macs(result)},
+                     {"io_changes", list_of(result.io_changes)},
+                     {"max_error", proof.max_error},
+                     {"verification",
+                      {{"max_abs_error", proof.max_abs_error},
+                       {"tolerance", proof.tolerance},
+                       {"inputs", result.options.data.empty() ? "seeded" : "data"},
+                       {"runs", proof.runs},
+                       {"tensors", proof.tensors},
+                       {"opaque_nodes", proof.opaque_nodes}}},
+                     {"notes", result.notes},
+                     {"trtexec", engine_command(result.after)},
+                     {"trtexec_standalone", standalone.empty() ? Json() : Json(standalone)},
+                     {"before", check_object(result.before)},
+                     {"after", check_object(result.after)}});
+}
+
+}  // namespace tandem::report
