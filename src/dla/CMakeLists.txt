@@ -11,6 +11,7 @@ tandem_library(dla
     fitting/boundary.cpp
     fitting/draft.cpp
     fitting/fit.cpp
+    fitting/precedents.cpp
     fitting/regions.cpp
     fitting/repair.cpp
     fitting/split.cpp

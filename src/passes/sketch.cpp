@@ -1,6 +1,7 @@
 #include "passes/sketch.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "graph/evaluator.h"
 #include "graph/inference.h"
@@ -73,6 +74,14 @@ std::string Sketch::transpose(const std::string& x, const std::vector<size_t>& p
 
 std::string Sketch::expand(const std::string& x, const Shape& to) {
   return shape(x) == to ? x : op("Expand", {x, list(to)});
+}
+
+std::string Sketch::repeat(const std::string& x, const Shape& to) {
+  if (shape(x) == to) return x;
+  Shape factors = to;
+  std::ranges::transform(to, shape(x), factors.begin(), std::divides());
+  return op("Resize", {x, "", constant(Tensor::list(factors).cast(DataType::Float32))},
+            {{"coordinate_transformation_mode", "asymmetric"}, {"mode", "nearest"}, {"nearest_mode", "floor"}});
 }
 
 std::string Sketch::slice(const std::string& x, size_t axis, int64_t start, int64_t count) {

@@ -36,6 +36,8 @@ class Sketch {
   std::string reshape(const std::string& x, const Shape& to);
   std::string transpose(const std::string& x, const std::vector<size_t>& permutation);
   std::string expand(const std::string& x, const Shape& to);
+  /// Repeats each element in place, by whole numbers: a nearest Resize.
+  std::string repeat(const std::string& x, const Shape& to);
   std::string slice(const std::string& x, size_t axis, int64_t start, int64_t count);
   /// With zeros; the amounts are in the order of Pad's, and negative ones crop.
   std::string pad(const std::string& x, const Shape& amounts);

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "dla/fitting/fit.h"
+#include "dla/fitting/precedents.h"
 
 namespace tandem::dla {
 
 /// What one attempt at a model is after.
 struct Goal {
   const Terms& terms;
+  Precedents& precedents;
+  /// What one patch may add. Past that, the DLA is not worth its price.
+  double most_added_macs = 0;
   /// False if only the parser matters, as on a board without a DLA.
   bool wants_dla = true;
   /// The user's nodes that stay off the DLA even if they could be brought there.

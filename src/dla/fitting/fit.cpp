@@ -97,19 +97,23 @@ struct Outcome {
 
 /// Empty if nothing beats the source.
 std::optional<Outcome> one_round(const Graph& source, const Terms& terms) {
-  const Goal everything{terms, has_use_for_dla(source, terms)};
+  constexpr double kAlwaysAffordableMacs = 2e9;
+  Precedents precedents;
+  const Goal everything{terms, precedents, std::max(total_macs(source), kAlwaysAffordableMacs),
+                        has_use_for_dla(source, terms)};
   const Standing standing = standing_of(source, everything);
   const Draft first = attempt(source, everything);
   const Survey surveyed = survey(first.graph, everything);
 
   const Division division = terms.splits && everything.wants_dla ? divide(source, first.graph, surveyed) : Division();
-  const Goal without_outskirts{terms, everything.wants_dla, division.outskirts};
+  Goal without_outskirts = everything;
+  without_outskirts.spared = division.outskirts;
   Goal frugal = without_outskirts;
   frugal.spared.merge(rewritten_in_vain(source, first.graph, surveyed));
 
   std::vector<Goal> goals{frugal};
   if (frugal.spared != without_outskirts.spared) goals.push_back(without_outskirts);
-  if (everything.wants_dla && standing.objections > 0) goals.push_back({terms, false});
+  if (everything.wants_dla && standing.objections > 0) goals.emplace_back(everything).wants_dla = false;
   for (const Goal& goal : goals) {
     Draft draft = goal.spared.empty() && goal.wants_dla == everything.wants_dla ? first : attempt(source, goal);
     Parts parts = split(draft.graph, survey(draft.graph, everything), division.core, without_outskirts);

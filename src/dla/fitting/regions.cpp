@@ -68,14 +68,15 @@ void fit_layouts(Draft& draft, const IoFreedom& freedom, const Goal& goal) {
   slots.reserve(graph.nodes.size());
   for (const Node& node : graph.nodes) slots.push_back({node});
   for (const std::vector<size_t>& members : layout::foreign_regions(graph, channels_last, eligible)) {
-    const auto is_suspect = [&](size_t index) {
-      return surveyed.nodes[index].any() || graph.nodes[index].is("Transpose");
-    };
+    const auto is_faulty = [&](size_t index) { return surveyed.nodes[index].any(); };
+    const auto is_suspect = [&](size_t index) { return is_faulty(index) || graph.nodes[index].is("Transpose"); };
     if (std::ranges::none_of(members, is_suspect) && freedom.transposable.empty()) continue;
 
     const Graph region = extract_fragment(graph, uses, members);
     const Graph moved = layout::on_images(region, channels_last, freedom.transposable);
-    if (!prospect_of(in_place_of(region, moved), freedom, goal).beats(prospect_of(region, freedom, goal))) continue;
+    const Prospect prospect = prospect_of(in_place_of(region, moved), freedom, goal);
+    const bool is_cure = prospect.objections + prospect.refusals == 0 && std::ranges::any_of(members, is_faulty);
+    if (!is_cure && !prospect.beats(prospect_of(region, freedom, goal))) continue;
     note_edits(draft, region, moved);
     for (const size_t index : members) slots[index].clear();
     slots[members.front()] = splice_fragment(graph, moved, region.outputs);

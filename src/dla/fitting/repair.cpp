@@ -4,6 +4,7 @@
 #include "dla/fitting/repair.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <stdexcept>
 
@@ -16,8 +17,17 @@ namespace tandem::dla {
 namespace {
 
 /// Bounds on the search for one node of the model.
-constexpr size_t kDeepest = 5;
-constexpr size_t kMostFragments = 2000;
+constexpr size_t kDeepest = 4;
+constexpr size_t kMostFragments = 400;
+
+/// The rules on a node's own tensors. Whatever replaces the node has those too.
+constexpr auto kIncurable =
+    std::to_array<std::string_view>({"batch-size", "batch-size-32", "data-type", "dimension-size"});
+
+bool is_incurable(const Faults& faults) {
+  return faults.objections == 0 &&
+         std::ranges::any_of(faults.rules, [](const std::string& rule) { return is_one_of(rule, kIncurable); });
+}
 
 /// What a patch does away with, the most important first.
 struct Gain {
@@ -29,9 +39,20 @@ struct Gain {
 };
 
 struct Candidate {
+  Precedents::Choice choice;
   Draft fragment;
   std::vector<std::string> replaces;  ///< The node's outputs that the fragment gives.
   Gain gain;
+};
+
+std::optional<Candidate> better(std::optional<Candidate> a, std::optional<Candidate> b) {
+  return b && (!a || b->gain > a->gain) ? std::move(b) : std::move(a);
+}
+
+enum class Reach : uint8_t {
+  Everything,
+  Merges,
+  AllOrNothing,  ///< It gives up at the first refused node that it cannot replace.
 };
 
 /// One pass over a graph, from its outputs back, so that what a patch makes needless is never looked at.
@@ -41,7 +62,7 @@ struct Sweep {
   Survey surveyed;
   std::vector<bool> refused;
   Names needed;
-  bool only_merges;
+  Reach reach;
 };
 
 bool is_in_domain(const Graph& graph, const Node& node, Domain domain) {
@@ -75,13 +96,14 @@ class Search {
   explicit Search(const Goal& goal) : goal_(goal) {}
 
   /// Whether anything changed.
-  bool sweep(Draft& draft, bool only_merges) {
+  bool sweep(Draft& draft, Reach reach) {
     Graph& graph = draft.graph;
-    Sweep sweep{graph,      Uses(graph), survey(graph, goal_), {}, {graph.outputs.begin(), graph.outputs.end()},
-                only_merges};
+    Sweep sweep{graph, Uses(graph), survey(graph, goal_), {}, {graph.outputs.begin(), graph.outputs.end()}, reach};
     std::ranges::transform(sweep.surveyed.nodes, std::back_inserter(sweep.refused), &Faults::any);
 
-    const size_t edits = draft.edits.size();
+    if (reach == Reach::AllOrNothing && std::ranges::any_of(sweep.surveyed.nodes, is_incurable)) return false;
+
+    std::vector<Edit> edits;
     std::vector<Node> backwards;
     for (size_t index = graph.nodes.size(); index-- > 0;) {
       const Node& node = graph.nodes[index];
@@ -90,7 +112,9 @@ class Search {
       std::vector<Node> nodes{node};
       if (std::optional<Candidate> best = best_for(sweep, index)) {
         nodes = splice_fragment(graph, std::move(best->fragment.graph), best->replaces);
-        std::ranges::move(best->fragment.edits, std::back_inserter(draft.edits));
+        std::ranges::move(best->fragment.edits, std::back_inserter(edits));
+      } else if (reach == Reach::AllOrNothing && sweep.refused[index]) {
+        return false;
       }
       for (Node& kept : nodes | std::views::reverse) {
         for (std::string& name : kept.reads()) sweep.needed.insert(std::move(name));
@@ -99,39 +123,56 @@ class Search {
     }
     graph.nodes.assign(std::move_iterator(backwards.rbegin()), std::move_iterator(backwards.rend()));
     draft.tidy();
-    return draft.edits.size() > edits;
+    std::ranges::copy(edits, std::back_inserter(draft.edits));
+    return !edits.empty();
   }
 
  private:
-  bool is_worth_trying(const Rewrite& rewrite, const Sweep& sweep, size_t index) const {
-    const Node& node = sweep.graph.nodes[index];
-    if (!is_one_of(node.op, rewrite.ops) || !is_in_domain(sweep.graph, node, rewrite.domain)) return false;
-    if (rewrite.merges) return in_use_.empty();
-    const Faults& faults = sweep.surveyed.nodes[index];
+  bool may_cure(const Rewrite& rewrite, const Faults& faults) const {
     const auto is_cured = [&](const std::string& rule) {
       return rewrite.cures.empty() || is_one_of(rule, rewrite.cures);
     };
-    return !sweep.only_merges && std::ranges::any_of(faults.rules, is_cured) &&
+    return !rewrite.merges && std::ranges::any_of(faults.rules, is_cured) &&
            std::ranges::count(in_use_, &rewrite) == 0 && (rewrite.error == 0 || goal_.terms.approximates);
+  }
+
+  /// Among the recipes of the rewrites that are for the node and pass the test.
+  std::optional<Candidate> best_of(const Sweep& sweep, size_t index,
+                                   const std::function<bool(const Rewrite&)>& passes) {
+    const Node& node = sweep.graph.nodes[index];
+    std::optional<Candidate> best;
+    for (const Rewrite& rewrite : all_rewrites()) {
+      if (!is_one_of(node.op, rewrite.ops) || !is_in_domain(sweep.graph, node, rewrite.domain) || !passes(rewrite))
+        continue;
+      for (const Recipe& recipe : rewrite.recipes)
+        best = better(std::move(best), attempt(sweep, index, rewrite, recipe));
+    }
+    return best;
+  }
+
+  std::optional<Candidate> best_cure(const Sweep& sweep, size_t index) {
+    const Faults& faults = sweep.surveyed.nodes[index];
+    if (!faults.any() || is_incurable(faults)) return std::nullopt;
+    std::optional<Precedents::Choice>& precedent =
+        goal_.precedents.of(sweep.graph, sweep.graph.nodes[index], faults.rules, in_use_);
+    if (precedent && !precedent->rewrite) return std::nullopt;
+    std::optional<Candidate> best =
+        precedent ? attempt(sweep, index, *precedent->rewrite, *precedent->recipe) : std::nullopt;
+    if (!best) best = best_of(sweep, index, [&](const Rewrite& rewrite) { return may_cure(rewrite, faults); });
+    if (in_use_.empty() || fragments_left_ > 0) precedent = best ? best->choice : Precedents::Choice();
+    return best;
   }
 
   std::optional<Candidate> best_for(const Sweep& sweep, size_t index) {
     const Node& node = sweep.graph.nodes[index];
     if (!node.has_input(0) || !is_transparent(sweep.graph, node)) return std::nullopt;
-    std::optional<Candidate> best;
-    for (const Rewrite& rewrite : all_rewrites()) {
-      if (!is_worth_trying(rewrite, sweep, index)) continue;
-      for (const Recipe& recipe : rewrite.recipes) {
-        if (in_use_.empty()) fragments_left_ = kMostFragments;
-        std::optional<Candidate> candidate =
-            fragments_left_ > 0 ? attempt(sweep, index, rewrite, recipe) : std::nullopt;
-        if (candidate && (!best || candidate->gain > best->gain)) best = std::move(candidate);
-      }
-    }
-    return best;
+    return better(in_use_.empty() ? best_of(sweep, index, &Rewrite::merges) : std::nullopt,
+                  sweep.reach == Reach::Merges ? std::nullopt : best_cure(sweep, index));
   }
 
   std::optional<Candidate> attempt(const Sweep& sweep, size_t index, const Rewrite& rewrite, const Recipe& recipe) {
+    if (in_use_.empty()) fragments_left_ = kMostFragments;
+    if (fragments_left_ == 0) return std::nullopt;
     Patch patch({sweep.graph, sweep.uses, sweep.refused, index}, goal_.terms.target.trt, rewrite.id);
     Results results;
     try {
@@ -140,7 +181,7 @@ class Search {
       return std::nullopt;
     }
 
-    Candidate candidate;
+    Candidate candidate{.choice = {&rewrite, &recipe}};
     Results outputs;
     for (size_t output = 0; output < patch.node.outputs.size(); ++output) {
       const std::string& name = patch.node.outputs[output];
@@ -161,9 +202,11 @@ class Search {
     const Edit& edit = fragment.edits.emplace_back(rewrite.id, origins_of(sweep.graph, covered),
                                                    total_macs(fragment.graph) - total_macs(replaced));
     for (Node& node : fragment.graph.nodes) node.origins = edit.nodes;
-    if (!rewrite.is_final && in_use_.size() < kDeepest) {
+    if (!rewrite.is_final && (edit.added_macs <= goal_.most_added_macs || sweep.surveyed.nodes[index].objections > 0) &&
+        in_use_.size() < kDeepest) {
       in_use_.push_back(&rewrite);
-      this->sweep(fragment, false);
+      // The parser's objection is worth meeting even if the DLA then refuses the patch.
+      this->sweep(fragment, sweep.surveyed.nodes[index].objections > 0 ? Reach::Everything : Reach::AllOrNothing);
       in_use_.pop_back();
     }
 
@@ -181,13 +224,16 @@ class Search {
       before.objections += sweep.surveyed.nodes[index].objections;
       before.refusals += sweep.surveyed.nodes[index].refusals;
     }
+    if (before.objections == 0 && total_macs(fragment) - total_macs(replaced) > goal_.most_added_macs)
+      return std::nullopt;
     const Survey after = survey(fragment, goal_);
     if (after.total.objections > 0 || (after.total.refusals > 0 && before.objections == 0)) return std::nullopt;
 
     const Gain gain{before.objections, after.total.refusals == 0 ? before.refusals + 1 : 0,
                     survey(replaced, goal_).ms - after.ms};
-    constexpr double kNoise = 1e-9;
-    const bool is_leaner = gain.ms > (fragment.nodes.size() < covered.size() ? -kNoise : kNoise);
+    // The estimate cannot tell so little apart, and fewer layers are then the safer bet.
+    constexpr double kNoise = 0.02;
+    const bool is_leaner = gain.ms > (fragment.nodes.size() < covered.size() ? -kNoise : kNoise) * after.ms;
     return before.any() || is_leaner ? std::optional(gain) : std::nullopt;
   }
 
@@ -202,8 +248,8 @@ class Search {
 void repair(Draft& draft, const Goal& goal) {
   constexpr int kMostSweeps = 8;
   Search search(goal);
-  search.sweep(draft, false);
-  for (int sweep = 1; sweep < kMostSweeps && !draft.edits.empty() && search.sweep(draft, true);) ++sweep;
+  search.sweep(draft, Reach::Everything);
+  for (int sweep = 1; sweep < kMostSweeps && !draft.edits.empty() && search.sweep(draft, Reach::Merges);) ++sweep;
 }
 
 }  // namespace tandem::dla

@@ -184,10 +184,14 @@ Parts split(const Graph& graph, const Survey& surveyed, const Names& core, const
   if (std::ranges::count(body, true) == 0) return {.body = graph};
   grow(body, graph, uses, [&](size_t index) {
     const Node& node = graph.nodes[index];
+    const auto is_image = [&](const std::string& name) {
+      return graph.constant(name) || graph.shape(name).size() == kNativeRank;
+    };
+    if (!is_transparent(graph, node) || !std::ranges::all_of(node.reads(), is_image) || !is_image(node.outputs[0]))
+      return false;
     // A reshape that TensorRT erases with its neighbour would be a layer without it.
-    const bool stands_alone =
-        surveyed.placement.nodes[index].site != Site::Folded ||
-        (node.has_input(0) && graph.value(node.inputs[0]).shape == graph.value(node.outputs[0]).shape);
+    const bool stands_alone = surveyed.placement.nodes[index].site != Site::Folded ||
+                              graph.shape(node.inputs[0]) == graph.shape(node.outputs[0]);
     return stands_alone && !surveyed.nodes[index].any() && !goal.spares(node);
   });
 

@@ -99,6 +99,7 @@ std::map<int64_t, float> least_taps(const AxisMap& map, int64_t spread, int64_t 
 
 std::optional<Pattern> pattern_of(const AxisMap& map, int64_t spread, int64_t stride) {
   constexpr int64_t kMostTaps = 128;
+  if (std::max(spread, stride) > kMostTaps) return std::nullopt;
   const std::map<int64_t, float> taps = least_taps(map, spread, stride);
   if (taps.empty() || taps.rbegin()->first - taps.begin()->first >= kMostTaps) return std::nullopt;
 
@@ -136,11 +137,15 @@ Tensor AxisMap::matrix() const {
 }
 
 bool is_close(const AxisMap::Row& a, const AxisMap::Row& b) {
-  AxisMap::Row difference = a;
-  for (const auto& [input, weight] : b) difference[input] -= weight;
   // Relative to the row's weights, which are tiny in a long mean.
   const float tolerance = 2 * kRounding / static_cast<float>(std::max<size_t>(std::min(a.size(), b.size()), 2));
-  return std::ranges::all_of(difference, [&](const auto& entry) { return std::abs(entry.second) <= tolerance; });
+  const auto is_matched_in = [&](const AxisMap::Row& other) {
+    return [&](const auto& entry) {
+      const auto found = other.find(entry.first);
+      return std::abs(entry.second - (found == other.end() ? 0 : found->second)) <= tolerance;
+    };
+  };
+  return std::ranges::all_of(a, is_matched_in(b)) && std::ranges::all_of(b, is_matched_in(a));
 }
 
 bool is_close(const AxisMap& a, const AxisMap& b) {

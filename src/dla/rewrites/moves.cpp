@@ -164,10 +164,15 @@ std::optional<Filter> gathering_filter(const Origins& origins) {
   const auto [top, bottom] = std::ranges::minmax(corners, {}, &Point::y);
   const auto [left, right] = std::ranges::minmax(corners, {}, &Point::x);
   const Shape kernel{bottom.y - top.y + 1, right.x - left.x + 1};
-  Filter filter = Filter::blank(origins.to[1], origins.from[1], kernel);
+  int64_t next = 0;
+  const bool is_depthwise = origins.to[1] == origins.from[1] &&
+                            std::ranges::all_of(corners, [&](const Point& corner) { return corner.channel == next++; });
+  Filter filter = is_depthwise ? Filter::blank(origins.to[1], 1, kernel, origins.to[1])
+                               : Filter::blank(origins.to[1], origins.from[1], kernel);
   for (int64_t channel = 0; channel < origins.to[1]; ++channel) {
     const Point& corner = corners[channel];
-    if (corner.channel >= 0) filter.at(channel, corner.channel, corner.y - top.y, corner.x - left.x) = 1;
+    if (corner.channel >= 0)
+      filter.at(channel, is_depthwise ? 0 : corner.channel, corner.y - top.y, corner.x - left.x) = 1;
   }
   filter.strides = strides;
   filter.before = {-top.y, -left.x};
@@ -197,8 +202,13 @@ std::optional<Filter> spreading_filter(const Origins& origins) {
 
 std::optional<std::string> filtered(Patch& p, const std::string& source, const Tensor& traced) {
   const Origins origins(traced, p.shape(source));
-  if (origins.to == origins.from && origins.follow([](int64_t c, int64_t y, int64_t x) { return Point{c, y, x}; }))
-    return source;
+  const Shape& to = origins.to;
+  const Shape& from = origins.from;
+  const auto repeated = [&](int64_t c, int64_t y, int64_t x) {
+    return Point{c, y / (to[2] / from[2]), x / (to[3] / from[3])};
+  };
+  if (to[1] == from[1] && to[2] % from[2] == 0 && to[3] % from[3] == 0 && origins.follow(repeated))
+    return p.repeat(source, to);
   if (const auto filter = gathering_filter(origins)) return convolve(p, source, *filter);
   if (const auto filter = spreading_filter(origins)) return deconvolve(p, source, *filter);
   return std::nullopt;

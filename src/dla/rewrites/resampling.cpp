@@ -108,12 +108,9 @@ std::string shifted_copies(Patch& p, std::string x, size_t axis, const AxisMap& 
     }
   }
   if (masks.empty()) refuse("it reads nothing");
-  if (repeats > 1) {
-    std::vector<float> scales(4, 1);
-    scales[axis] = static_cast<float>(repeats);
-    x = p.op("Resize", {x, "", p.constant(Tensor::from_floats({4}, scales))},
-             {{"coordinate_transformation_mode", "asymmetric"}, {"mode", "nearest"}, {"nearest_mode", "floor"}});
-  }
+  Shape repeated = p.shape(x);
+  repeated[axis] *= repeats;
+  x = p.repeat(x, repeated);
   std::vector<std::string> terms;
   for (const auto& [shift, mask] : masks) {
     Shape amounts(8, 0);

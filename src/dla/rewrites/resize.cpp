@@ -15,8 +15,6 @@ struct Spelling {
   std::string rounding = "floor";
 };
 
-const Spelling kRepeating{"nearest", "asymmetric"};
-
 std::string resize(Patch& p, const std::string& x, const Shape& to, const Spelling& spelling, bool by_sizes) {
   std::vector<std::string> inputs{x, "", ""};
   if (by_sizes) {
@@ -52,7 +50,7 @@ Results respelt(Patch& p, const Spelling& spelling, bool by_sizes) {
 std::vector<Recipe> spellings() {
   std::vector<Recipe> recipes;
   for (const bool by_sizes : {false, true}) {
-    for (const Spelling& spelling : std::vector<Spelling>{kRepeating,
+    for (const Spelling& spelling : std::vector<Spelling>{{"nearest", "asymmetric"},
                                                           {"nearest", "half_pixel", "round_prefer_ceil"},
                                                           {"linear", "half_pixel"},
                                                           {"linear", "asymmetric"},
@@ -85,7 +83,7 @@ Results repeat_in_steps(Patch& p) {
     whole[axis] = halfway[axis] * rest;
   }
   if (halfway == whole) return {};
-  const std::string repeated = resize(p, resize(p, p.x, halfway, kRepeating, false), whole, kRepeating, false);
+  const std::string repeated = p.repeat(p.repeat(p.x, halfway), whole);
   return {p.slice(p.slice(repeated, 2, 0, to[2]), 3, 0, to[3])};
 }
 

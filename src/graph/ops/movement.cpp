@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -163,11 +164,22 @@ std::vector<Value> infer_tile(const Call& call) {
 
 /// Expand and Tile both start over at the end of each input axis.
 void evaluate_repetition(const Call& call, std::span<Tensor> outputs) {
-  const Shape& input = call.shape(0);
-  const size_t lead = outputs[0].rank() - input.size();
-  pick_elements(call.tensor(0), outputs[0], [&](const Shape& index, Shape& from) {
-    for (size_t axis = 0; axis < from.size(); ++axis) from[axis] = index[lead + axis] % input[axis];
-  });
+  Shape input = call.shape(0);
+  input.insert(input.begin(), outputs[0].rank() - input.size(), 1);
+  // Axis by axis from the last, in whole blocks.
+  const std::span<std::byte> result = outputs[0].bytes();
+  std::ranges::copy(call.tensor(0).bytes(), result.begin());
+  size_t filled = call.tensor(0).bytes().size();
+  size_t block = size_of(call.type(0));
+  for (size_t axis = input.size(); axis-- > 0;) {
+    block *= input[axis];
+    const size_t repeats = outputs[0].shape()[axis] / input[axis];
+    for (size_t copy = filled / block * repeats; repeats > 1 && copy-- > 1;) {
+      std::memcpy(&result[copy * block], &result[copy / repeats * block], block);
+    }
+    block *= repeats;
+    filled *= repeats;
+  }
 }
 
 }  // namespace

@@ -31,6 +31,16 @@ void evaluate_softmax(const Call& call, std::span<Tensor> outputs) {
   });
 }
 
+/// The mean and the variance of the elements at these positions.
+std::pair<double, double> moments(const Tensor& input, const auto& members) {
+  const auto count = static_cast<double>(members.size());
+  double mean = 0;
+  for (const int64_t at : members) mean += input.real(at) / count;
+  double variance = 0;
+  for (const int64_t at : members) variance += std::pow(input.real(at) - mean, 2) / count;
+  return {mean, variance};
+}
+
 void require_one_per_channel(const Call& call) {
   call.require_rank(0, 2);
   for (size_t input = 1; input < call.input_count(); ++input) {
@@ -49,13 +59,35 @@ std::vector<Value> infer_batch_norm(const Call& call) {
   return results;
 }
 
+/// Engines refuse training mode, but it is also how weight standardization is exported, and that must fold.
+void take_batch_statistics(const Call& call, std::span<Tensor> outputs, std::vector<double>& means,
+                           std::vector<double>& variances) {
+  if (outputs.size() > 3) refuse("it saves its statistics. Export the model in evaluation mode.");
+  const Tensor& input = call.tensor(0);
+  const double momentum = call.node.get_float("momentum", 0.9F);
+  std::vector<size_t> others = axes_between(0, input.rank());
+  std::erase(others, 1);
+  for_each_group(input.shape(), others, [&](const auto& members, int64_t channel) {
+    const auto [mean, variance] = moments(input, members);
+    if (outputs.size() > 1) outputs[1].set_real(channel, std::lerp(mean, means[channel], momentum));
+    if (outputs.size() > 2) outputs[2].set_real(channel, std::lerp(variance, variances[channel], momentum));
+    means[channel] = mean;
+    variances[channel] = variance;
+  });
+}
+
 void evaluate_batch_norm(const Call& call, std::span<Tensor> outputs) {
-  require_evaluation_mode(call.node);
+  std::vector<double> means(call.shape(0)[1]);
+  std::vector<double> variances(means.size());
+  for (size_t channel = 0; channel < means.size(); ++channel) {
+    means[channel] = call.tensor(3).real(static_cast<int64_t>(channel));
+    variances[channel] = call.tensor(4).real(static_cast<int64_t>(channel));
+  }
+  if (is_training(call.node)) take_batch_statistics(call, outputs, means, variances);
   const double epsilon = call.node.get_float("epsilon", kDefaultEpsilon);
   for_each_index(call.shape(0), [&](const Shape& index, int64_t at) {
-    const auto parameter = [&](size_t input) { return call.tensor(input).real(index[1]); };
-    const double standardized = (call.tensor(0).real(at) - parameter(3)) / std::sqrt(parameter(4) + epsilon);
-    outputs[0].set_real(at, standardized * parameter(1) + parameter(2));
+    const double standardized = (call.tensor(0).real(at) - means[index[1]]) / std::sqrt(variances[index[1]] + epsilon);
+    outputs[0].set_real(at, standardized * call.tensor(1).real(index[1]) + call.tensor(2).real(index[1]));
   });
 }
 
@@ -76,11 +108,7 @@ void evaluate_standardization(const Call& call, std::span<Tensor> outputs) {
   const auto [grouped, axes, epsilon] = standardization_of(call);
   const Tensor& input = call.tensor(0);
   for_each_group(grouped, axes, [&](const auto& members, int64_t group) {
-    const auto count = static_cast<double>(members.size());
-    double mean = 0;
-    for (const int64_t at : members) mean += input.real(at) / count;
-    double variance = 0;
-    for (const int64_t at : members) variance += std::pow(input.real(at) - mean, 2) / count;
+    const auto [mean, variance] = moments(input, members);
     const double inverse_deviation = 1 / std::sqrt(variance + epsilon);
     for (const int64_t at : members) outputs[0].set_real(at, (input.real(at) - mean) * inverse_deviation);
     if (outputs.size() > 1) outputs[1].set_real(group, mean);
