@@ -20,6 +20,7 @@ using Notes = std::vector<std::string>;
 
 Engine build(const ExecOptions& options, Notes& notes) {
   Graph graph = load_model(options.model);
+  protect_data_files({options.save_engine}, graph);
   if (graph.opsets.at("") > kNewestOpset) {
     notes.push_back(
         fmt::format("The model has opset {}; its ops are read as in opset {}, the newest that tandem knows.",

@@ -9,6 +9,7 @@
 #include "backends/cpu/cpu_backend.h"
 #include "dla/rewrites/families.h"
 #include "engine/equivalence.h"
+#include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
 
@@ -33,8 +34,7 @@ void check_options(const FixOptions& options) {
   }
 }
 
-Graph bound(Graph graph, const InputShapes& shapes) {
-  bind_shapes(graph, shapes);
+Graph inferred(Graph graph) {
   infer(graph);
   return graph;
 }
@@ -68,25 +68,31 @@ std::vector<fs::path> paths_of(const dla::Fitted& fitted, const fs::path& body) 
   return paths;
 }
 
+bool approximates(const std::vector<AppliedRewrite>& rewrites) {
+  return std::ranges::any_of(rewrites, [](const AppliedRewrite& rewrite) { return rewrite.error_bound > 0; });
+}
+
 double default_tolerance(const Graph& graph, const std::vector<AppliedRewrite>& rewrites) {
-  if (std::ranges::any_of(rewrites, [](const AppliedRewrite& rewrite) { return rewrite.error_bound > 0; }))
-    return kApproximateTolerance;
+  if (approximates(rewrites)) return kApproximateTolerance;
   const auto is_half = [](const auto& entry) {
     return is_floating(entry.second.type) && size_of(entry.second.type) == 2;
   };
   return std::ranges::any_of(graph.values, is_half) ? kHalfTolerance : kExactTolerance;
 }
 
-Verification verify(const Graph& original, const dla::Fitted& fitted, const Samples& samples, double tolerance) {
+Verification verify(const Graph& original, const dla::Fitted& fitted, const Samples& samples, const FixResult& result) {
+  const double tolerance = result.options.tolerance.value_or(default_tolerance(original, result.rewrites));
   const Discrepancy found = discrepancy(original, {fitted.parts, fitted.transposed}, samples, *cpu::make_backend());
   if (found.relative > tolerance) {
     refuse(
         "the rewritten model differs at '{}' by {:.2g} of the largest value, and the tolerance is {:g}, so nothing was "
-        "written. If the model magnifies rounding errors on such inputs, give real ones with --data, or raise "
-        "--tolerance.",
-        found.tensor, found.relative, tolerance);
+        "written. {}",
+        found.tensor, found.relative, tolerance,
+        approximates(result.rewrites) ? "Leave out --approximate, or raise --tolerance."
+                                      : "If the model magnifies rounding errors on such inputs, give real ones with "
+                                        "--data, or raise --tolerance.");
   }
-  if (found.finite_values == 0 && found.tensors > 0) {
+  if (found.finite_values == 0 && found.tensors > 0 && !result.rewrites.empty()) {
     refuse(
         "the model gives only infinities and NaNs on these inputs, so nothing could be verified or was written. Give "
         "real inputs with --data.");
@@ -94,17 +100,20 @@ Verification verify(const Graph& original, const dla::Fitted& fitted, const Samp
   return {found.relative, found.absolute, tolerance, samples.runs(), found.tensors, found.opaque_nodes};
 }
 
-/// Everything but the writing. `fitted` is left as the files will be read.
-FixResult rewrite(const fs::path& model, const FixOptions& options, const dla::Target& target, dla::Fitted& fitted) {
-  const Graph file = import_onnx(model);
-  const Graph given = bound(file, options.build.shapes);
+/// Everything but the writing. `fitted` is left as the files will be.
+FixResult rewrite(const Graph& file, const fs::path& model, const FixOptions& options, const dla::Target& target,
+                  dla::Fitted& fitted) {
+  Graph declared = file;
+  bind_shapes(declared, options.build.shapes);
+  const Graph given = inferred(declared);
   const InputShapes assumed = assumed_shapes(given, options);
-  const Graph original = assumed.empty() ? given : bound(given, assumed);
+  bind_shapes(declared, assumed);
+  const Graph original = assumed.empty() ? given : inferred(declared);
   const Samples samples(original, options.data);
 
   fitted = dla::fit(original, {target, options.build.precision, options.keep_io, options.nchw_io, options.split_head,
                                options.approximate, fits_opset});
-  for (Graph& part : fitted.parts) part = bound(reimported(part), {});
+  for (Graph& part : fitted.parts) part = inferred(reimported(part));
   const auto is_dynamic = [&](const std::string& name) { return !file.value(name).has_static_shape(); };
   if (std::ranges::any_of(file.inputs, is_dynamic)) fitted.edits.push_back({dla::kBindShapes});
 
@@ -113,10 +122,10 @@ FixResult rewrite(const fs::path& model, const FixOptions& options, const dla::T
                    .after = check_graph(fitted.parts[fitted.body], options.output,
                                         {.target = options.build.target, .precision = options.build.precision}, target),
                    .rewrites = applied_rewrites(fitted.edits),
-                   .io_changes = io_changes(file, fitted),
                    .parts = paths_of(fitted, options.output)};
-  result.verification =
-      verify(original, fitted, samples, options.tolerance.value_or(default_tolerance(original, result.rewrites)));
+  result.verification = verify(original, fitted, samples, result);
+  for (Graph& part : fitted.parts) restore_declared_outputs(part, declared);
+  result.io_changes = io_changes(file, fitted);
   result.notes = notes_on(result, fitted, target);
   if (!assumed.empty())
     result.notes.insert(result.notes.begin(), "The batch was open and is now 1. --shapes sets another.");
@@ -132,9 +141,11 @@ FixResult fix(const fs::path& model, const FixOptions& options) {
   inputs.push_back(model);
   check_output_paths({options.output}, inputs);
 
+  const Graph file = read_model(model);
   dla::Fitted fitted;
-  FixResult result = concerning(model.string(), [&] { return rewrite(model, options, target, fitted); });
+  FixResult result = concerning(model.string(), [&] { return rewrite(file, model, options, target, fitted); });
   check_output_paths(result.parts, inputs);
+  protect_data_files(result.parts, file);
   for (size_t index = 0; index < result.parts.size(); ++index) {
     concerning(result.parts[index].string(), [&] { export_onnx(fitted.parts[index], result.parts[index]); });
   }

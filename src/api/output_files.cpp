@@ -26,6 +26,10 @@ void check_output_paths(const std::vector<fs::path>& outputs, std::vector<fs::pa
   }
 }
 
+void protect_data_files(const std::vector<fs::path>& outputs, const Graph& model) {
+  check_output_paths(outputs, std::vector<fs::path>(model.data_files.begin(), model.data_files.end()));
+}
+
 void save_text(const fs::path& path, std::string_view text) {
   concerning(path.string(), [&] { write_file(path, {as_bytes(text)}); });
 }

@@ -5,13 +5,18 @@
 
 namespace tandem {
 
-Graph load_model(const std::filesystem::path& path, const InputShapes& shapes) {
+Graph read_model(const std::filesystem::path& path, const InputShapes& shapes) {
   return concerning(path.string(), [&] {
     Graph graph = import_onnx(path);
     bind_shapes(graph, shapes);
-    infer(graph);
     return graph;
   });
+}
+
+Graph load_model(const std::filesystem::path& path, const InputShapes& shapes) {
+  Graph graph = read_model(path, shapes);
+  concerning(path.string(), [&] { infer(graph); });
+  return graph;
 }
 
 }  // namespace tandem

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -31,6 +32,8 @@ struct Graph {
   /// The source file's operator sets, by domain. Opaque nodes keep the meaning they have there.
   std::map<std::string, int64_t> opsets;
   std::map<std::string, std::string> metadata;
+  /// The files beside the model that its weights came from.
+  std::set<std::string> data_files;
 
   const Value& value(const std::string& value_name) const { return values.at(value_name); }
   /// The shape of a value whose rank is known.

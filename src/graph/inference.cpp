@@ -61,7 +61,7 @@ class Inference {
         foldable &= moves_elements(node, index);
       } else {
         inputs.push_back(name.empty() ? nullptr : &graph_.value(name));
-        foldable &= name.empty() || graph_.constant(name) != nullptr;
+        foldable &= name.empty() || graph_.constant(name) != nullptr || (node.is("CastLike") && index == 1);
       }
     }
 
@@ -93,7 +93,7 @@ class Inference {
 
   bool spend_on_folding(const Call& call, const std::vector<Value>& results) {
     size_t read = 0;
-    for (size_t i = 0; i < call.input_count(); ++i) read += call.has(i) ? bytes_of(call.value(i)) : 0;
+    for (size_t i = 0; i < call.input_count(); ++i) read += call.is_constant(i) ? bytes_of(call.value(i)) : 0;
     size_t written = 0;
     for (const Value& result : results) {
       if (!result.has_static_shape() || result.type == DataType::Unknown) return false;
@@ -156,6 +156,16 @@ void infer(Graph& graph) {
     } catch (const InvalidInput& error) {
       invalid("{}. Check the input shapes, or export the model again.", error.what());
     }
+  }
+}
+
+void restore_declared_outputs(Graph& graph, const Graph& declared) {
+  for (const std::string& name : declared.outputs) {
+    const auto found = graph.values.find(name);
+    const std::optional<Shape>& given = declared.value(name).shape;
+    if (found == graph.values.end() || !given || !found->second.shape || !may_equal(*found->second.shape, *given))
+      continue;
+    std::ranges::transform(*found->second.shape, *given, found->second.shape->begin(), std::ranges::max);
   }
 }
 

@@ -12,6 +12,10 @@ void bind_shapes(Graph& graph, const InputShapes& shapes);
 /// No node is added or removed. The outputs of an opaque node keep what the model declared for them.
 void infer(Graph& graph);
 
+/// Gives the outputs the dimensions that `declared`, the graph before inference, has where inference found none.
+/// That is for a file to be written: they may be stale, so nothing of ours relies on them.
+void restore_declared_outputs(Graph& graph, const Graph& declared);
+
 /// What the op's definition says of the node's outputs, checked against the limits. The op must be defined.
 std::vector<Value> infer_outputs(const Call& call);
 

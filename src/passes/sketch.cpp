@@ -1,6 +1,7 @@
 #include "passes/sketch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "graph/evaluator.h"
@@ -34,6 +35,15 @@ std::string Sketch::add_value(std::string_view what, Value value) {
 }
 
 std::string Sketch::constant(const Tensor& tensor) { return add_value("constant", Value::of(tensor)); }
+
+std::string Sketch::weights(const std::string& like, const Tensor& tensor) {
+  const Tensor narrowed = tensor.cast(value(like).type);
+  for (int64_t index = 0; narrowed.type() != tensor.type() && index < tensor.size(); ++index) {
+    if (std::isfinite(tensor.real(index)) && !std::isfinite(narrowed.real(index)))
+      refuse("a weight overflows its type");
+  }
+  return constant(narrowed);
+}
 
 std::string Sketch::op(const std::string& op, std::vector<std::string> inputs, Attributes attributes) {
   return op_with_outputs(1, op, std::move(inputs), std::move(attributes)).front();

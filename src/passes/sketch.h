@@ -21,8 +21,8 @@ class Sketch {
   int64_t opset() const { return host_.opsets.at(""); }
 
   std::string constant(const Tensor& tensor);
-  /// A constant with the element type of the value `like`.
-  std::string weights(const std::string& like, const Tensor& tensor) { return constant(tensor.cast(value(like).type)); }
+  /// A constant with the element type of the value `like`. Refuses one that this type cannot hold.
+  std::string weights(const std::string& like, const Tensor& tensor);
   std::string number(const std::string& like, float number) { return weights(like, Tensor::scalar(number)); }
   std::string list(const Shape& values) { return constant(Tensor::list(values)); }
 

@@ -6,6 +6,7 @@ tandem_tests(dla
     concatenation_test.cpp
     convolution_test.cpp
     deconvolution_test.cpp
+    fit_test.cpp
     function_test.cpp
     general_test.cpp
     latency_test.cpp
@@ -21,7 +22,9 @@ tandem_tests(dla
     placement_test.cpp
     pooling_test.cpp
     reduction_test.cpp
+    rewrites/recipes_test.cpp
+    rewrites/specimens.cpp
     rule_table_test.cpp
     target_test.cpp
-  USES dla)
+  USES dla formats)
 target_compile_definitions(dla_tests PRIVATE TANDEM_RULES_PAGE="${PROJECT_SOURCE_DIR}/docs/dla-rules.md")

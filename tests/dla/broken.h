@@ -7,7 +7,6 @@
 
 namespace tandem::dla {
 
-using testing::Attributes;
 using testing::GraphBuilder;
 using testing::Ints;
 

@@ -6,16 +6,16 @@
 #include <array>
 #include <numeric>
 
-#include "support/graph_builder.h"
+#include "support/dice.h"
 
 namespace tandem::testing {
 namespace {
 
 using Name = std::string;
 
-class Generator {
+class Generator : Dice {
  public:
-  explicit Generator(unsigned seed) : random_(seed), build_(seed) {}
+  explicit Generator(unsigned seed) : Dice(seed), build_(seed) {}
 
   Graph generate() {
     Shape shape{between(1, 2), pick<int64_t>({1, 3, 4, 6, 8, 10, 16})};
@@ -44,20 +44,6 @@ class Generator {
   }
 
  private:
-  // Plain arithmetic on the generator's bits, because the standard's distributions differ between libraries.
-  int64_t below(size_t count) { return static_cast<int64_t>(random_() % count); }
-  int64_t between(int64_t least, int64_t most) { return least + below(most - least + 1); }
-  bool chance(double probability) { return static_cast<double>(below(1000)) < 1000 * probability; }
-  template <class T>
-  T pick(const std::vector<T>& choices) {
-    return choices[below(choices.size())];
-  }
-  Name pick_name(const std::vector<Name>& choices) { return pick(choices); }
-  Ints draws(size_t count, int64_t least, int64_t most) {
-    Ints values(count);
-    for (int64_t& value : values) value = between(least, most);
-    return values;
-  }
   Shape shape_of(const Name& x) const { return build_.shape(x); }
   int64_t any_axis(const Name& x) { return below(shape_of(x).size()); }
 
@@ -114,8 +100,10 @@ class Generator {
     if (std::ranges::min(std::span(build_.shape(x)).subspan(2)) < 3) attributes.erase("dilations");
     attributes["kernel_shape"] = kernel;
     attributes["ceil_mode"] = below(2);
-    attributes["count_include_pad"] = below(2);
-    return build_.op(pick_name({"MaxPool", "AveragePool"}), {x}, attributes);
+    const int64_t counts_padding = below(2);
+    const Name op = pick_name({"MaxPool", "AveragePool"});
+    if (op == "AveragePool") attributes["count_include_pad"] = counts_padding;
+    return build_.op(op, {x}, attributes);
   }
 
   Name activate(const Name& x) {
@@ -228,7 +216,6 @@ class Generator {
                      {x, build_.weights(channels), build_.weights(channels)}, attributes);
   }
 
-  std::mt19937 random_;
   GraphBuilder build_;
   std::vector<Name> values_;
 };

@@ -5,6 +5,7 @@
 #include "dla/layer.h"
 #include "dla/rewrites/families.h"
 #include "passes/layout/channels_first.h"
+#include "passes/rewriter.h"
 
 namespace tandem::dla {
 namespace {
@@ -100,6 +101,31 @@ void shed_boundary_shuffles(Draft& draft, const IoFreedom& freedom, const Goal& 
   for (const std::string& name : draft.graph.inputs) shedding.at_input(name);
   for (const std::string& name : draft.graph.outputs) shedding.at_output(name);
   draft.tidy();
+}
+
+void follow_boundary(Graph& part, const Graph& body, const Names& transposed) {
+  Names shared(body.inputs.begin(), body.inputs.end());
+  shared.insert(body.outputs.begin(), body.outputs.end());
+  for (const std::vector<std::string>* names : {&part.inputs, &part.outputs}) {
+    for (const std::string& name : *names) {
+      if (!shared.contains(name) || (body.shape(name) == part.shape(name) && !transposed.contains(name))) continue;
+      const std::string inner = part.add_value(name + "/inner", part.value(name));
+      for (Node& node : part.nodes) rename_values(node, {{name, inner}});
+      part.values.at(name).shape = body.shape(name);
+
+      const bool is_input = names == &part.inputs;
+      const auto [from, to] = is_input ? std::pair(name, inner) : std::pair(inner, name);
+      Node shuffle{.name = inner, .op = "Transpose", .inputs = {from}, .outputs = {to}};
+      if (transposed.contains(name)) {
+        shuffle.attributes["perm"] = is_input ? Shape{0, 2, 3, 1} : Shape{0, 3, 1, 2};
+      } else {
+        shuffle.op = "Reshape";
+        shuffle.inputs.push_back(part.add_constant(inner + "/shape", Tensor::list(part.shape(to))));
+        shuffle.attributes["allowzero"] = int64_t{0};
+      }
+      part.nodes.insert(is_input ? part.nodes.begin() : part.nodes.end(), shuffle);
+    }
+  }
 }
 
 }  // namespace tandem::dla

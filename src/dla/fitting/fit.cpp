@@ -48,8 +48,10 @@ int64_t best_opset(const Graph& graph, const Goal& goal) {
   if (goal.wants_dla && has("Resize")) opset = std::max<int64_t>(opset, 11);
   if (goal.wants_dla && has("Softmax") && target.generation == Generation::Orin) opset = std::max<int64_t>(opset, 13);
   opset = std::min(opset, newest_documented_opset(target.trt).value_or(opset));
+  // Writing a node out in older ops is for a model that the parser minds anyway.
+  const bool may_decompose = !parser_objections(graph, target.trt).empty() || opset > graph.opsets.at("");
   const auto can_move = [&](const Node& node) {
-    return is_transparent(graph, node) || goal.terms.fits_opset(graph, node, opset);
+    return goal.terms.fits_opset(graph, node, opset) || (may_decompose && is_transparent(graph, node));
   };
   return std::ranges::all_of(graph.nodes, can_move) ? opset : graph.opsets.at("");
 }
@@ -78,6 +80,13 @@ Draft rewritten(const Graph& source, const Goal& goal, int64_t opset) {
   if (goal.wants_dla || !freedom.transposable.empty()) fit_layouts(draft, freedom, goal);
   shed_boundary_shuffles(draft, freedom, goal);
   repair(draft, goal);
+  name_nodes_apart(draft.graph);
+  // What a fragment could leave to the model around it is a layer now.
+  size_t copies = 0;
+  for (Node& node : draft.graph.nodes) {
+    if (node.is("Identity") && !std::exchange(node.rewrite, {}).empty()) ++copies;
+  }
+  if (copies > 0) repair(draft, goal);
   name_nodes_apart(draft.graph);
   return draft;
 }
@@ -154,6 +163,11 @@ class Lineage {
 Fitted fit(Graph graph, const Terms& terms) {
   constexpr int kMostRounds = 8;
   Lineage lineage(graph);
+  Names own_io(graph.inputs.begin(), graph.inputs.end());
+  own_io.insert(graph.outputs.begin(), graph.outputs.end());
+  const bool has_control_flow =
+      std::ranges::any_of(graph.nodes, [](const Node& node) { return !node.captures.empty(); });
+
   Draft folded{std::move(graph)};
   unfold_quantized_weights(folded.graph);
   note_removals(folded, kFoldConstants, [&] { remove_dead_nodes(folded.graph); });
@@ -165,15 +179,19 @@ Fitted fit(Graph graph, const Terms& terms) {
     if (!outcome) break;
     for (const Edit& edit : outcome->draft.edits)
       fitted.edits.push_back({edit.rewrite, lineage.of(edit.nodes), edit.added_macs});
-    fitted.transposed.merge(outcome->draft.transposed);
+    for (size_t index = 0; index < fitted.parts.size(); ++index) {
+      if (index != fitted.body) follow_boundary(fitted.parts[index], outcome->draft.graph, outcome->draft.transposed);
+    }
+    std::ranges::copy_if(outcome->draft.transposed, std::inserter(fitted.transposed, fitted.transposed.end()),
+                         [&](const std::string& name) { return own_io.contains(name); });
 
     auto& [before, body, after] = outcome->parts;
     lineage.start_afresh(body);
     fitted.parts[fitted.body] = std::move(body);
     if (after) fitted.parts.insert(fitted.parts.begin() + fitted.body + 1, std::move(*after));
     if (before) fitted.parts.insert(fitted.parts.begin() + fitted.body++, std::move(*before));
-    // The other parts rely on the body's ends as they are now.
-    current.keeps_io |= fitted.parts.size() > 1;
+    // Control flow reads the body's ends by names that cannot change.
+    current.keeps_io |= fitted.parts.size() > 1 && has_control_flow;
   }
   return fitted;
 }

@@ -73,7 +73,12 @@ void fit_layouts(Draft& draft, const IoFreedom& freedom, const Goal& goal) {
     if (std::ranges::none_of(members, is_suspect) && freedom.transposable.empty()) continue;
 
     const Graph region = extract_fragment(graph, uses, members);
-    const Graph moved = layout::on_images(region, channels_last, freedom.transposable);
+    Graph moved;
+    try {
+      moved = layout::on_images(region, channels_last, freedom.transposable);
+    } catch (const Refusal&) {
+      continue;
+    }
     const Prospect prospect = prospect_of(in_place_of(region, moved), freedom, goal);
     const bool is_cure = prospect.objections + prospect.refusals == 0 && std::ranges::any_of(members, is_faulty);
     if (!is_cure && !prospect.beats(prospect_of(region, freedom, goal))) continue;

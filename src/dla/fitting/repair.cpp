@@ -65,20 +65,6 @@ struct Sweep {
   Reach reach;
 };
 
-bool is_in_domain(const Graph& graph, const Node& node, Domain domain) {
-  const Value& result = graph.value(node.outputs[0]);
-  if (domain == Domain::Anything) return true;
-  if (domain == Domain::Reals) return is_floating(result.type);
-  const auto is_image = [](const Value& value) {
-    return value.shape->size() == kNativeRank && (value.type == DataType::Float32 || value.type == DataType::Float16);
-  };
-  // A chain of moves may pass through any rank.
-  const bool moves = node.inputs.size() == 1 || node.is("Reshape") || node.is("Gather") || node.op.ends_with("queeze");
-  return is_image(result) && (moves || std::ranges::all_of(node.reads(), [&](const std::string& name) {
-                                return graph.constant(name) || is_image(graph.value(name));
-                              }));
-}
-
 std::vector<Origin> origins_of(const Graph& graph, const std::vector<size_t>& members) {
   std::vector<Origin> origins;
   Names seen;
@@ -142,8 +128,7 @@ class Search {
     const Node& node = sweep.graph.nodes[index];
     std::optional<Candidate> best;
     for (const Rewrite& rewrite : all_rewrites()) {
-      if (!is_one_of(node.op, rewrite.ops) || !is_in_domain(sweep.graph, node, rewrite.domain) || !passes(rewrite))
-        continue;
+      if (!rewrite.is_for(sweep.graph, node) || !passes(rewrite)) continue;
       for (const Recipe& recipe : rewrite.recipes)
         best = better(std::move(best), attempt(sweep, index, rewrite, recipe));
     }
@@ -174,12 +159,7 @@ class Search {
     if (in_use_.empty()) fragments_left_ = kMostFragments;
     if (fragments_left_ == 0) return std::nullopt;
     Patch patch({sweep.graph, sweep.uses, sweep.refused, index}, goal_.terms.target.trt, rewrite.id);
-    Results results;
-    try {
-      results = recipe(patch);
-    } catch (const Refusal&) {
-      return std::nullopt;
-    }
+    const Results results = results_of(recipe, patch);
 
     Candidate candidate{.choice = {&rewrite, &recipe}};
     Results outputs;

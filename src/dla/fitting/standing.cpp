@@ -15,7 +15,8 @@ bool Standing::beats(const Standing& other) const {
   if (objections != other.objections) return objections < other.objections;
   const bool pays_for_subgraphs = subgraphs <= other.subgraphs || dla_share >= other.dla_share + kWorthASubgraph;
   return pays_for_subgraphs && dla_share >= other.dla_share - kNoise &&
-         std::tie(gpu_layers, subgraphs, shuffles) < std::tie(other.gpu_layers, other.subgraphs, other.shuffles);
+         std::tie(gpu_layers, subgraphs, shuffles, has_undocumented_opset) <
+             std::tie(other.gpu_layers, other.subgraphs, other.shuffles, other.has_undocumented_opset);
 }
 
 Standing standing_of(const Graph& graph, const Goal& goal) {
@@ -23,11 +24,12 @@ Standing standing_of(const Graph& graph, const Goal& goal) {
   const Placement& placement = surveyed.placement;
   const std::optional<int64_t> newest = newest_documented_opset(goal.terms.target.trt);
   return {
-      .objections = surveyed.total.objections + (newest && graph.opsets.at("") > *newest ? 1 : 0),
+      .objections = surveyed.total.objections,
       .gpu_layers = placement.gpu_layers,
       .subgraphs = placement.dla_subgraphs,
       .dla_share = work_shares(placement).on_dla,
-      .shuffles = static_cast<size_t>(std::ranges::count(placement.network.layers, LayerKind::Shuffle, &Layer::kind))};
+      .shuffles = static_cast<size_t>(std::ranges::count(placement.network.layers, LayerKind::Shuffle, &Layer::kind)),
+      .has_undocumented_opset = newest && graph.opsets.at("") > *newest};
 }
 
 Names rewritten_in_vain(const Graph& source, const Graph& attempt, const Survey& surveyed) {

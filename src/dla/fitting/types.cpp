@@ -65,7 +65,9 @@ void narrow_types(Draft& draft, const Goal& goal) {
   size_t objections = objections_to(draft.graph);
   for (const DataType type : {Float64, BFloat16, UInt8, Int16, UInt16, UInt32, UInt64}) {
     if (objections == 0) return;
-    if (is_pinned(draft.graph, type) || (goal.terms.keeps_io && is_at_boundary(draft.graph, type))) continue;
+    // Integers never reach the body, so with a split they can stay as they are in the other parts.
+    const bool stays_outside = goal.terms.keeps_io || (goal.terms.splits && goal.wants_dla && !is_floating(type));
+    if (is_pinned(draft.graph, type) || (stays_outside && is_at_boundary(draft.graph, type))) continue;
     Draft narrowed = draft;
     narrowed.edits.push_back({kNarrowTypes, retype(narrowed.graph, type, stand_in_for(draft.graph, type))});
     narrowed.tidy();

@@ -218,6 +218,7 @@ Results as_filters(Patch& p) {
   constexpr size_t kMostTries = 3;
   const std::vector<Chain> chains = chains_into(p);
   for (const Chain& chain : chains | std::views::reverse | std::views::take(kMostTries)) {
+    p.require_finite(chain.source);
     Results results;
     for (const Tensor& traced : trace(p, chain)) {
       if (const auto result = filtered(p, chain.source, traced)) results.push_back(*result);

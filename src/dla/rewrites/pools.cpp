@@ -98,6 +98,12 @@ Cascade narrowing(Stage rest, bool takes_maximum) {
       rest = {rest.window / tile, rest.stride / tile};
       continue;
     }
+    if (const int64_t step = widest_divisor(rest.stride); rest.window <= kWidestPool && step > 1) {
+      // The second pool only skips what the first has made too much.
+      stages.push_back({rest.window, step, rest.before, rest.after});
+      rest = {1, rest.stride / step};
+      continue;
+    }
     if (!takes_maximum || rest.window <= kWidestPool) refuse("it cannot be tiled");
     // Windows that overlap: the first takes its share of the padding, so that both stay below their sizes.
     constexpr int64_t kGrowth = kWidestPool - 2;
@@ -125,13 +131,48 @@ Results sliding_cascade(Patch& p) {
   return {run_cascades(p, is_maximum, {narrowing(stages[0], is_maximum), narrowing(stages[1], is_maximum)})};
 }
 
-/// The same pool of a plane of ones tells by how much counting the padding falls short.
+/// Both pools of a plane of ones tell by how much counting the padding falls short.
 Results counting_the_padding(Patch& p) {
   Attributes attributes = p.node.attributes;
   attributes["count_include_pad"] = int64_t{1};
   const std::string ones = p.expand(p.number(p.x, 1), {1, 1, p.call.shape(0)[2], p.call.shape(0)[3]});
-  const std::string correction = p.op("Reciprocal", {p.op("AveragePool", {ones}, attributes)});
+  const std::string correction =
+      p.op("Div", {p.op("AveragePool", {ones}, p.node.attributes), p.op("AveragePool", {ones}, attributes)});
   return {p.op("Mul", {p.op("AveragePool", {p.x}, attributes), correction})};
+}
+
+/// Halves the channels until one is left. With an odd number, the halves overlap.
+Results maximum_of_channels(Patch& p) {
+  if (reduced_axes(p.call) != std::vector<size_t>{1}) return {};
+  std::string x = p.x;
+  for (int64_t channels = p.shape(x)[1]; channels > 1; channels = p.shape(x)[1]) {
+    const int64_t half = ceil_div(channels, 2);
+    x = p.op("Max", {p.slice(x, 1, 0, half), p.slice(x, 1, channels - half, half)});
+  }
+  return {x};
+}
+
+/// Along each axis, the Max of one slice for each tap. The padding is a number that never wins.
+Results dilated_maximum(Patch& p) {
+  const Window window = window_of(p.call);
+  if (window.dilations == Shape{1, 1}) return {};
+  const float lowest = p.call.type(0) == DataType::Float16 ? -65504 : std::numeric_limits<float>::lowest();
+  std::string x = p.x;
+  for (const size_t axis : {0, 1}) {
+    const int64_t span = (window.output[axis] - 1) * window.strides[axis] + 1;
+    Shape amounts(8, 0);
+    amounts[2 + axis] = window.pads_begin[axis];
+    amounts[6 + axis] = std::max<int64_t>(span + window.extent(axis) - 1 - amounts[2 + axis] - p.shape(x)[2 + axis], 0);
+    const std::string padded = amounts == Shape(8, 0) ? x : p.op("Pad", {x, p.list(amounts), p.number(x, lowest)});
+    for (int64_t tap = 0; tap < window.kernel[axis]; ++tap) {
+      const int64_t start = tap * window.dilations[axis];
+      const std::string taken =
+          p.op("Slice", {padded, p.list({start}), p.list({start + span}), p.list({static_cast<int64_t>(2 + axis)}),
+                         p.list({window.strides[axis]})});
+      x = tap == 0 ? taken : p.op("Max", {x, taken});
+    }
+  }
+  return {x};
 }
 
 }  // namespace
@@ -148,6 +189,16 @@ std::vector<Rewrite> pooling_rewrites() {
        {"AveragePool", "MaxPool"},
        {"pool-padding", "pool-stride", "pool-window"},
        {sliding_cascade}},
+      {"dilated-max-pool",
+       "A dilated MaxPool becomes the Max of shifted slices.",
+       {"MaxPool"},
+       {kAnyParserRule},
+       {dilated_maximum}},
+      {"channel-maximum",
+       "A maximum over the channels becomes a tree of Maxes.",
+       {"ReduceMax"},
+       {},
+       {maximum_of_channels}},
       {"pool-counts-padding",
        "An average counts its padding, and a scale corrects the edges.",
        {"AveragePool"},

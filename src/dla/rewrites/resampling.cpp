@@ -22,6 +22,7 @@ std::string across_channels(Patch& p, const std::string& x, const AxisMap& map) 
 /// Works on the plane while it has the fewer channels.
 template <auto kInPlane>
 Results on_image(Patch& p) {
+  p.require_finite(p.x);
   const std::vector<AxisMap> maps = axis_maps(p.call);
   const Plane plane = std::span(maps).subspan(2);
   if (!maps[0].is_identity() || std::ranges::all_of(plane, &AxisMap::is_identity)) return {};
@@ -30,6 +31,7 @@ Results on_image(Patch& p) {
 }
 
 Results channels_alone(Patch& p) {
+  p.require_finite(p.x);
   const std::vector<AxisMap> maps = axis_maps(p.call);
   if (!maps[0].is_identity() || !maps[2].is_identity() || !maps[3].is_identity()) return {};
   return {across_channels(p, p.x, maps[1])};

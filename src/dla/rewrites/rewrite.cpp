@@ -1,6 +1,8 @@
 #include "dla/rewrites/rewrite.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <stdexcept>
 
 #include "dla/rewrites/families.h"
@@ -45,8 +47,45 @@ const Node* Patch::producer(const std::string& value) const {
   return index && is_transparent(graph, graph.nodes[*index]) ? &graph.nodes[*index] : nullptr;
 }
 
+void Patch::require_finite(const std::string& value) const {
+  constexpr auto kUnbounded = std::to_array<std::string_view>({"Exp", "Log", "LogSoftmax", "Reciprocal"});
+  const Node* writer = producer(value);
+  if (!writer) return;
+  const auto is_mask = [&](const std::string& name) {
+    const Tensor* constant = graph.constant(name);
+    return constant != nullptr &&
+           std::ranges::any_of(constant->to_floats(), [](float element) { return std::isinf(element); });
+  };
+  const bool applies_mask =
+      (writer->is("Add") || writer->is("Sub") || writer->is("Where")) && std::ranges::any_of(writer->inputs, is_mask);
+  if (applies_mask || std::ranges::count(kUnbounded, writer->op) > 0) refuse("its input may be infinite");
+}
+
 void Patch::cover(const Node& other) {
   covered_.insert(std::ranges::lower_bound(covered_, index_of(other)), index_of(other));
+}
+
+Results results_of(const Recipe& recipe, Patch& patch) {
+  try {
+    return recipe(patch);
+  } catch (const Refusal&) {
+    return {};
+  }
+}
+
+bool Rewrite::is_for(const Graph& graph, const Node& node) const {
+  if (std::ranges::count(ops, node.op) == 0) return false;
+  const Value& result = graph.value(node.outputs[0]);
+  const auto is_real = [](const Value& value) {
+    return value.type == DataType::Float32 || value.type == DataType::Float16;
+  };
+  if (domain != Domain::Images) return domain == Domain::Anything || is_real(result);
+  const auto is_image = [&](const Value& value) { return is_real(value) && value.shape->size() == 4; };
+  const auto is_image_or_weights = [&](const std::string& name) {
+    return graph.constant(name) || is_image(graph.value(name));
+  };
+  // A chain of moves may pass through any rank.
+  return is_image(result) && (merges || std::ranges::all_of(node.reads(), is_image_or_weights));
 }
 
 const std::vector<Rewrite>& all_rewrites() {

@@ -27,6 +27,8 @@ class Patch : public Sketch {
   /// Null for an input or a constant, and for a node that cannot be rewritten.
   const Node* producer(const std::string& value) const;
   bool is_refused(const Node& other) const { return refused_[index_of(other)]; }
+  /// Refuses a value that is apt to hold infinities. A zero weight does not drop one: it makes it a NaN.
+  void require_finite(const std::string& value) const;
   /// Notes that the patch does the work of this earlier node too.
   void cover(const Node& other);
   /// The indices of the node and of those that it covers, ascending.
@@ -52,6 +54,8 @@ using Results = std::vector<std::string>;
 /// It need not mind the target: what it builds is judged by the rules, and rewritten in turn where they refuse it.
 using Recipe = std::function<Results(Patch&)>;
 
+Results results_of(const Recipe& recipe, Patch& patch);
+
 /// Among a rewrite's cures: any rule of the parser, and that the model's opset has the node.
 inline constexpr std::string_view kAnyParserRule = "parser";
 
@@ -72,6 +76,9 @@ struct Rewrite {
   bool is_final = false;
   /// The largest error of its result. It is 0 for an exact rewrite; any other must be asked for.
   double error = 0;
+
+  /// By the op and the tensors of a transparent node.
+  bool is_for(const Graph& graph, const Node& node) const;
 };
 
 /// In the manual's order. Those without recipes work on whole graphs or regions, under dla/fitting.

@@ -17,6 +17,8 @@ Results lone_operand(Patch& p) {
   return operands.size() == 1 ? operands : Results();
 }
 
+Results copy_by_pooling(Patch& p) { return {p.op("MaxPool", {p.x}, {{"kernel_shape", Shape{1, 1}}})}; }
+
 Results as_slices(Patch& p) {
   const size_t axis = p.call.axis(0);
   Results parts;
@@ -56,6 +58,7 @@ Results softmax_of_the_opset(Patch& p) {
     if (axes.size() == 1) return {p.op(p.node.op, {p.x}, {{"axis", first}})};
     Shape joined(shape.begin(), shape.begin() + first);
     joined.push_back(element_count(std::span(shape).subspan(first)));
+    joined.resize(shape.size(), 1);
     return {p.reshape(p.op(p.node.op, {p.reshape(p.x, joined)}, {{"axis", first}}), shape)};
   }
   std::vector<size_t> swap = axes_between(0, shape.size());
@@ -88,6 +91,11 @@ std::vector<Rewrite> spelling_rewrites() {
        {softmax_of_the_opset}},
   };
   for (Rewrite& rewrite : rewrites) rewrite.domain = Domain::Anything;
+  rewrites.push_back({"copy-as-pool",
+                      "An Identity that an output cannot do without becomes a pool of window 1.",
+                      {"Identity"},
+                      {},
+                      {copy_by_pooling}});
   return rewrites;
 }
 

@@ -146,7 +146,7 @@ class Importer {
     }
     for (onnx::TensorProto& weights : *source.mutable_initializer()) {
       concerning(fmt::format("the weights '{}'", weights.name()),
-                 [&] { graph_.values[weights.name()] = Value::of(take_tensor(weights, path_)); });
+                 [&] { graph_.values[weights.name()] = Value::of(read_tensor(weights)); });
     }
     for (const auto& info : source.input()) {
       if (graph_.constant(info.name())) continue;
@@ -176,7 +176,14 @@ class Importer {
     return name;
   }
 
-  Attribute read_attribute(onnx::AttributeProto& attribute) const {
+  Tensor read_tensor(onnx::TensorProto& proto) {
+    for (const onnx::StringStringEntryProto& entry : proto.external_data()) {
+      if (entry.key() == "location") graph_.data_files.insert(path_.parent_path() / entry.value());
+    }
+    return take_tensor(proto, path_);
+  }
+
+  Attribute read_attribute(onnx::AttributeProto& attribute) {
     using Proto = onnx::AttributeProto;
     switch (attribute.type()) {
       case Proto::INT: return attribute.i();
@@ -185,7 +192,7 @@ class Importer {
       case Proto::INTS: return std::vector<int64_t>(attribute.ints().begin(), attribute.ints().end());
       case Proto::FLOATS: return std::vector<float>(attribute.floats().begin(), attribute.floats().end());
       case Proto::STRINGS: return std::vector<std::string>(attribute.strings().begin(), attribute.strings().end());
-      case Proto::TENSOR: return take_tensor(*attribute.mutable_t(), path_);
+      case Proto::TENSOR: return read_tensor(*attribute.mutable_t());
       default: return VerbatimAttribute{attribute.SerializeAsString()};
     }
   }

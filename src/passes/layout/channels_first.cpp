@@ -36,12 +36,13 @@ bool permutes_image(const Graph& graph, const Node& node, const std::vector<size
          transposed(row_major(from), from, permutation) == row_major(to);
 }
 
-/// The DLA has no use for integers, and parsers refuse to transpose some.
+/// The DLA has no use for integers, parsers refuse to transpose some, and runtimes convolve no doubles.
 bool computes_with_reals(const Graph& graph, const Node& node, const Names& to_be_transposed) {
   const auto is_real = [&](const std::string& name) {
     return graph.constant(name) || is_floating(graph.value(name).type) || to_be_transposed.contains(name);
   };
-  return is_floating(graph.value(node.outputs[0]).type) && std::ranges::all_of(node.reads(), is_real);
+  const DataType result = graph.value(node.outputs[0]).type;
+  return (result == DataType::Float32 || result == DataType::Float16) && std::ranges::all_of(node.reads(), is_real);
 }
 
 void keep_as_it_is(Conversion& c) {
