@@ -20,8 +20,8 @@ TOLERANCES = {"fp32": 1e-3, "fp16": 2e-2}
 Array = NDArray[Any]
 
 
-def torchvision_model(name: str) -> Any:
-    """The architecture with seeded weights, made to behave as a trained one does.
+def seeded_model(name: str) -> Any:
+    """The torchvision or timm architecture with seeded weights, made to behave as a trained one does.
 
     One training pass sets the batch norms' statistics, or the outputs would vanish. Their shift is 1, because with 0 an
     untrained network magnifies rounding errors at every layer, and no FP16 runtime comes near its FP32 outputs.
@@ -30,7 +30,13 @@ def torchvision_model(name: str) -> Any:
     import torchvision
 
     torch.manual_seed(0)
-    model = torchvision.models.get_model(name, weights=None)
+    if name in torchvision.models.list_models():
+        has_backbone = name in torchvision.models.list_models(torchvision.models.segmentation)
+        model = torchvision.models.get_model(name, weights=None, **({"weights_backbone": None} if has_backbone else {}))
+    else:
+        import timm
+
+        model = timm.create_model(name)
     for module in model.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
             module.momentum = 1.0
@@ -55,7 +61,7 @@ def model_file(model: str) -> Path:
         return Path(model)
     path = ROOT / "build/models" / f"{model}.onnx"
     path.parent.mkdir(parents=True, exist_ok=True)
-    return path if path.exists() else export_onnx(torchvision_model(model), path)
+    return path if path.exists() else export_onnx(seeded_model(model), path)
 
 
 def onnx_runtime_session(model: Path, threads: int = 0) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from common import TOLERANCES, Array, export_onnx, onnx_runtime_session, relative_error, run_tandem, torchvision_model
+from common import TOLERANCES, Array, export_onnx, onnx_runtime_session, relative_error, run_tandem, seeded_model
 
 
 def run_peer(model: Any, images: Array, precision: str, seconds: float) -> tuple[Array, float]:
@@ -86,7 +86,7 @@ def main() -> None:
     rows = []
     for name in options.models:
         with tempfile.TemporaryDirectory() as folder:
-            onnx_file = export_onnx(model := torchvision_model(name), Path(folder) / f"{name}.onnx")
+            onnx_file = export_onnx(model := seeded_model(name), Path(folder) / f"{name}.onnx")
             for precision, batch in itertools.product(options.precisions, options.batches):
                 rows.append(row := measure(model, onnx_file, batch, precision, options.seconds))
                 print(line.format(**row), flush=True)

@@ -27,4 +27,4 @@ tandem_tests(dla
     rule_table_test.cpp
     target_test.cpp
   USES dla formats)
-target_compile_definitions(dla_tests PRIVATE TANDEM_RULES_PAGE="${PROJECT_SOURCE_DIR}/docs/dla-rules.md")
+target_compile_definitions(dla_tests PRIVATE TANDEM_DOCS="${PROJECT_SOURCE_DIR}/docs")

@@ -1,4 +1,4 @@
-// Writes the table in docs/dla-rules.md from the rules, and checks the page against it.
+// Writes the manual's tables of rules and rewrites, and checks the pages against them.
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
@@ -10,6 +10,7 @@
 #include <sstream>
 #include <utility>
 
+#include "dla/rewrites/rewrite.h"
 #include "dla/rule.h"
 #include "report/words.h"
 
@@ -56,19 +57,38 @@ TEST(RuleTable, HasARemedyForEveryRule) {
   for (const Rule& rule : all_rules()) EXPECT_FALSE(rule.remedy.empty()) << rule.id;
 }
 
-TEST(RuleTable, IsCurrentInTheManual) {
+/// Holds the generated end of one of the manual's pages against `table`, or rewrites it.
+void expect_current(const std::string& name, std::string_view marker, const std::string& table) {
+  const std::string path = TANDEM_DOCS "/" + name;
   std::ostringstream file;
-  file << std::ifstream(TANDEM_RULES_PAGE).rdbuf();
+  file << std::ifstream(path).rdbuf();
   const std::string page = file.str();
-  const size_t marker = page.find(kMarker);
-  ASSERT_NE(marker, std::string::npos);
+  const size_t start = page.find(marker);
+  ASSERT_NE(start, std::string::npos);
 
-  const std::string current = page.substr(0, marker + kMarker.size()) + rule_table();
+  const std::string current = page.substr(0, start + marker.size()) + table;
   if (std::getenv("TANDEM_UPDATE_DOCS")) {
-    std::ofstream(TANDEM_RULES_PAGE) << current;
+    std::ofstream(path) << current;
   } else {
     EXPECT_EQ(page, current) << "Run this test with TANDEM_UPDATE_DOCS=1 to rewrite the table.";
   }
+}
+
+TEST(RuleTable, IsCurrentInTheManual) { expect_current("dla-rules.md", kMarker, rule_table()); }
+
+TEST(RewriteTable, CuresOnlyRulesThatExist) {
+  for (const Rewrite& rewrite : all_rewrites()) {
+    for (const std::string_view id : rewrite.cures) EXPECT_TRUE(id == kAnyParserRule || rule_with_id(id).id == id);
+  }
+}
+
+TEST(RewriteTable, IsCurrentInTheManual) {
+  std::string table = "\n| Rewrite | Does | Error |\n|---|---|---|\n";
+  for (const Rewrite& rewrite : all_rewrites()) {
+    table += fmt::format("| `{}` | {} | {} |\n", rewrite.id, rewrite.summary,
+                         rewrite.error > 0 ? fmt::format("{:.0e}", rewrite.error) : "");
+  }
+  expect_current("fix.md", "<!-- The rest of this page is generated from the rewrites. -->\n", table);
 }
 
 }  // namespace

@@ -77,7 +77,8 @@ def test_text_names_the_cause_and_verbose_every_node(tandem, split_model):
     text = tandem.run("check", split_model).stdout
     assert all(part in text for part in ("conv-stride", "Conv_1", "9x9"))
     assert "dla #1" not in text
-    assert re.search("Conv_2 +Conv +dla #1", tandem.run(*next_command(text)).stdout)
+    assert re.search("Conv_2 +Conv +dla #1", tandem.run("check", split_model, "--verbose").stdout)
+    assert tandem.json(*next_command(text))["after"]["verdict"] == "dla"
 
 
 def test_an_unmet_requirement_exits_with_1_and_still_reports(tandem, split_model):
@@ -184,7 +185,7 @@ def test_a_refusal_of_the_parser_names_node_and_attribute(tandem, tmp_path):
 
     text = tandem.run("check", model, *old).stdout
     assert "'Resize_0'" in text
-    assert tandem.json(*next_command(text))["verdict"] == "gpu"
+    assert tandem.json(*next_command(text))["after"]["verdict"] == "gpu"
 
 
 def test_a_model_in_training_mode_is_rejected_and_never_run(tandem, tmp_path):

@@ -58,19 +58,19 @@ TEST(CheckText, EndsWithACommandThatKeepsTheUsersFlags) {
   result.model = "-my net.onnx";
   result.options = {
       .shapes = {{"x", {2, 3}}}, .target = {.board = "AGX Orin", .trt = "10.3"}, .precision = Precision::Int8};
-  EXPECT_EQ(
-      last_line(result),
-      "  tandem check \"./-my net.onnx\" --board agx-orin --trt 10.3 --precision int8 --shapes x:2x3 --verbose\n");
-  EXPECT_EQ(last_line(result, true), "  tandem rules conv-kernel\n");
+  EXPECT_EQ(last_line(result),
+            "  tandem fix \"./-my net.onnx\" --board agx-orin --trt 10.3 --precision int8 --shapes x:2x3 "
+            "-o \"./-my net.fixed.onnx\"\n");
+  result.problems.front().id = "explicit-quantization";
+  EXPECT_EQ(last_line(result, true), "  tandem rules explicit-quantization\n");
 }
 
-TEST(CheckText, PointsARejectedModelToAJetPackThatTakesIt) {
+TEST(CheckText, PointsARejectedModelToFixAndToAJetPackThatTakesIt) {
   CheckResult result = mixed_result();
   result.verdict = Verdict::Rejected;
-  result.options.target.trt = "8.5";
-  EXPECT_EQ(last_line(result), "  tandem rules conv-kernel\n");
   result.accepting_jetpack = "6.0";
-  EXPECT_EQ(last_line(result), "  tandem check models/net.onnx --jetpack 6.0\n");
+  EXPECT_EQ(last_line(result), "  tandem fix models/net.onnx -o models/net.fixed.onnx\n");
+  EXPECT_NE(check_text(result, false).find("The parser of JetPack 6.0 takes it."), std::string::npos);
 }
 
 TEST(CheckText, HasColourOnlyWhenGivenInk) {
