@@ -29,7 +29,7 @@ void check_options(const FixOptions& options) {
     invalid("--keep-io forbids what {} asks for. Leave out one of them.",
             options.nchw_io ? "--nchw-io" : "--split-head");
   }
-  if (options.tolerance && !(*options.tolerance >= 0 && std::isfinite(*options.tolerance))) {
+  if (options.tolerance && (*options.tolerance < 0 || !std::isfinite(*options.tolerance))) {
     invalid("the tolerance is {}. Give a share of the largest value, such as 1e-3.", *options.tolerance);
   }
 }

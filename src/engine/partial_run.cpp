@@ -12,7 +12,8 @@ PartialRun::PartialRun(Graph graph, const std::unordered_set<std::string>& skipp
   const Uses whole(graph);
   std::unordered_set<std::string> listed;
   for (const std::string& name : wanted) {
-    if ((whole.producer(name) || graph.constant(name)) && listed.insert(name).second) outputs_.push_back(name);
+    if ((whole.producer(name) || graph.constant(name) != nullptr) && listed.insert(name).second)
+      outputs_.push_back(name);
   }
   if (outputs_.empty()) return;
   graph.inputs.clear();
@@ -21,7 +22,8 @@ PartialRun::PartialRun(Graph graph, const std::unordered_set<std::string>& skipp
 
   for (const Node& node : graph.nodes) {
     for (const std::string& name : node.reads()) {
-      if (!whole.producer(name) && !graph.constant(name) && listed.insert(name).second) inputs_.push_back(name);
+      if (!whole.producer(name) && graph.constant(name) == nullptr && listed.insert(name).second)
+        inputs_.push_back(name);
     }
   }
   graph.inputs = inputs_;

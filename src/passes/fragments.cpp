@@ -20,7 +20,7 @@ Graph extract_fragment(const Graph& graph, const Uses& uses, std::span<const siz
   for (const size_t index : members) {
     const Node& node = fragment.nodes.emplace_back(graph.nodes[index]);
     for (const std::string& name : node.reads()) {
-      if (fragment.values.emplace(name, graph.value(name)).second && !graph.constant(name)) {
+      if (fragment.values.emplace(name, graph.value(name)).second && graph.constant(name) == nullptr) {
         fragment.inputs.push_back(name);
       }
     }

@@ -123,7 +123,7 @@ std::string deconvolve(Sketch& sketch, const std::string& x, const Filter& filte
     covering =
         with_taps(covering, axis, -leading, std::max({leading + covering.kernel(axis), needed, filter.strides[axis]}));
   }
-  const std::string whole = add_node(sketch, "ConvTranspose", x, covering, Shape(4, 0));
+  std::string whole = add_node(sketch, "ConvTranspose", x, covering, Shape(4, 0));
   if (spatial_dimensions(sketch.shape(whole)) == filter.output) return whole;
   const Shape ends{starts[0] + filter.output[0], starts[1] + filter.output[1]};
   return sketch.op("Slice", {whole, sketch.list(starts), sketch.list(ends), sketch.list({2, 3})});

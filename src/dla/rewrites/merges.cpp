@@ -38,8 +38,8 @@ const Node* refused_pad_before(const Patch& p) {
 
 Results pad_into_window(Patch& p) {
   const Node* pad = refused_pad_before(p);
-  if (!pad || p.node.is("MaxPool")) return {};
-  const Results merged = merged_by(p, *pad, fold_padding);
+  if (pad == nullptr || p.node.is("MaxPool")) return {};
+  Results merged = merged_by(p, *pad, fold_padding);
   if (merged.empty() || p.node.is("Conv")) return merged;
   // ONNX Runtime takes no pool whose padding is as large as its window.
   const Window window = window_of(p.last_call());
@@ -52,15 +52,16 @@ Results pad_into_window(Patch& p) {
 /// A lower bound on the value, by the node that writes it.
 double floor_of(const Patch& p, const std::string& value) {
   const Node* source = p.producer(value);
-  if (source && (source->is("Relu") || source->is("Sigmoid"))) return 0;
-  if (source && source->is("Clip") && Call(p.graph, *source).is_constant(1)) return Call(p.graph, *source).scalar(1);
+  if (source != nullptr && (source->is("Relu") || source->is("Sigmoid"))) return 0;
+  if (source != nullptr && source->is("Clip") && Call(p.graph, *source).is_constant(1))
+    return Call(p.graph, *source).scalar(1);
   return std::numeric_limits<float>::lowest();
 }
 
 /// A maximum ignores its own padding, and so any fill that cannot win.
 Results pad_into_maximum(Patch& p) {
   const Node* pad = refused_pad_before(p);
-  if (!pad || !p.node.is("MaxPool") || p.node.get_flag("ceil_mode") ||
+  if (pad == nullptr || !p.node.is("MaxPool") || p.node.get_flag("ceil_mode") ||
       pad->get_string("mode", "constant") != "constant")
     return {};
   const Call padding(p.graph, *pad);
@@ -84,7 +85,8 @@ Results scale_into_weights(Patch& p) {
   if (!is_new(p.node) && !p.is_refused(p.node)) return {};
   const std::string& tensor = p.node.inputs[p.call.is_constant(0) ? 1 : 0];
   const Node* first = p.producer(tensor);
-  if (!first || !(first->is("Conv") || first->is("ConvTranspose")) || !p.uses.sole_consumer(tensor)) return {};
+  if (first == nullptr || !(first->is("Conv") || first->is("ConvTranspose")) || !p.uses.sole_consumer(tensor))
+    return {};
   return merged_by(p, *first, fold_channel_affines);
 }
 
@@ -97,14 +99,12 @@ bool only_picks(const Filter& filter) {
 
 /// Whether the first filter would give zeros wherever the second pads, so that padding its input comes to the same.
 bool padding_commutes(const Filter& first, const Filter& second, const Shape& input, const Shape& between) {
-  for (const size_t axis : {0, 1}) {
-    const bool pads_start = second.before[axis] > 0;
-    const bool pads_end = second.after(axis, between) > 0;
-    if ((pads_start || pads_end) && !first.bias.empty()) return false;
-    if (pads_start && first.extent(axis) > first.strides[axis] + first.before[axis]) return false;
-    if (pads_end && first.output[axis] * first.strides[axis] - first.before[axis] < input[2 + axis]) return false;
-  }
-  return true;
+  return std::ranges::all_of(std::array<size_t, 2>{0, 1}, [&](size_t axis) {
+    const bool start_is_blank = first.bias.empty() && first.extent(axis) <= first.strides[axis] + first.before[axis];
+    const bool end_is_blank =
+        first.bias.empty() && first.output[axis] * first.strides[axis] - first.before[axis] >= input[2 + axis];
+    return (second.before[axis] <= 0 || start_is_blank) && (second.after(axis, between) <= 0 || end_is_blank);
+  });
 }
 
 /// Both are ungrouped and undilated.
@@ -144,7 +144,7 @@ std::string composed_bias(Patch& p, const Filter& first, const Filter& second) {
 
 Results moves_into_weights(Patch& p) {
   const Node* before = p.producer(p.x);
-  if (!before || !before->is("Conv") || !(is_new(*before) || is_new(p.node))) return {};
+  if (before == nullptr || !before->is("Conv") || !(is_new(*before) || is_new(p.node))) return {};
   const Call earlier(p.graph, *before);
   if (p.uses.is_output(p.x) || earlier.is_variable(2) || p.call.is_variable(2)) return {};
 
@@ -170,7 +170,7 @@ Results moves_into_weights(Patch& p) {
 /// A cast to a type that holds every value, and one back.
 Results cast_pair(Patch& p) {
   const Node* first = p.producer(p.x);
-  if (!first || !first->is("Cast")) return {};
+  if (first == nullptr || !first->is("Cast")) return {};
   const DataType from = p.value(first->inputs[0]).type;
   const DataType between = p.call.type(0);
   if (size_of(between) <= size_of(from) || !is_floating(between) || between == DataType::BFloat16) return {};

@@ -100,8 +100,8 @@ class Origins {
     int64_t x;
   };
 
-  Origins(const Tensor& traced, const Shape& source)
-      : from(source), to(traced.shape()), positions_(traced.elements<int32_t>()) {}
+  Origins(const Tensor& traced, Shape source)
+      : from(std::move(source)), to(traced.shape()), positions_(traced.elements<int32_t>()) {}
 
   /// In the first sample. Empty for a zero.
   std::optional<Point> at(int64_t channel, int64_t y, int64_t x) const {

@@ -21,6 +21,7 @@ std::string resize(Patch& p, const std::string& x, const Shape& to, const Spelli
     inputs.push_back(p.list(to));
   } else {
     std::vector<float> scales;
+    scales.reserve(to.size());
     for (size_t axis = 0; axis < to.size(); ++axis) {
       scales.push_back(static_cast<float>(to[axis]) / static_cast<float>(p.shape(x)[axis]));
     }
