@@ -79,6 +79,11 @@ TEST_F(OnImages, GroupsOfChannelsInAFifthAxisAreChannels) {
   EXPECT_THAT(ops_on_images(net.finish({sum})), ElementsAre("Mul", "Conv"));
 }
 
+TEST_F(OnImages, ASoftmaxOverGroupsOfChannelsGetsThemAsItsChannels) {
+  const std::string x = net.op("Softmax", {reshape(image, {2, 2, 3, 4, 5})}, {{"axis", int64_t{1}}});
+  EXPECT_THAT(ops_on_images(net.finish({reshape(x, {2, 6, 4, 5})})), ElementsAre("Reshape", "Softmax", "Reshape"));
+}
+
 TEST_F(OnImages, WindowsOverOneOrThreeAxesBecomePlanar) {
   for (const Shape& shape : {Shape{2, 3, 9}, Shape{2, 3, 4, 5, 6}}) {
     const std::string x = net.batch_norm(net.conv(net.input(shape), 4, 3, {{"pads", Ints(2 * shape.size() - 4, 1)}}));

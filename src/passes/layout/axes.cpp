@@ -56,6 +56,13 @@ class Frame {
   std::vector<size_t> open_;
 };
 
+/// It leaves the second and third axes alone in their roles, which the standard layout does not past rank 4.
+Layout last_axes_joined(const Shape& shape) {
+  std::vector<Role> roles{N, C, H};
+  roles.resize(shape.size(), W);
+  return with_roles(shape, roles);
+}
+
 std::optional<Frame> frame_for(const Conversion& c, const std::vector<size_t>& open, bool alone) {
   const auto has_layout = [&](const std::string& name) {
     return !c.sketch.value(name).constant && c.images.known_layout(name);
@@ -63,8 +70,10 @@ std::optional<Frame> frame_for(const Conversion& c, const std::vector<size_t>& o
   const auto found = c.node.is("Concat") ? std::ranges::find_if(c.node.inputs, has_layout) : c.node.inputs.end();
   const std::string& model = found == c.node.inputs.end() ? c.node.inputs[0] : *found;
   const Shape& shape = c.sketch.shape(model);
-  const std::optional<Frame> frame = Frame::around(c.images.layout_for(model), shape, open, alone);
-  return frame ? frame : Frame::around(standard(shape), shape, open, alone);
+  for (const Layout& layout : {c.images.layout_for(model), standard(shape), last_axes_joined(shape)}) {
+    if (std::optional<Frame> frame = Frame::around(layout, shape, open, alone)) return frame;
+  }
+  return std::nullopt;
 }
 
 std::string input_image(Conversion& c, const Frame& frame, size_t input = 0) {
