@@ -12,6 +12,7 @@
 #include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
+#include "passes/passes.h"
 
 namespace tandem {
 namespace {
@@ -124,7 +125,10 @@ FixResult rewrite(const Graph& file, const fs::path& model, const FixOptions& op
                    .rewrites = applied_rewrites(fitted.edits),
                    .parts = paths_of(fitted, options.output)};
   result.verification = verify(original, fitted, samples, result);
-  for (Graph& part : fitted.parts) restore_declared_outputs(part, declared);
+  for (Graph& part : fitted.parts) {
+    restore_declared_outputs(part, declared);
+    unfold_quantized_weights(part);
+  }
   result.io_changes = io_changes(file, fitted);
   result.notes = notes_on(result, fitted, target);
   if (!assumed.empty())

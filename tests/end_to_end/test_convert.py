@@ -71,3 +71,20 @@ def test_the_model_itself_is_never_overwritten(tandem):
     before = model.read_bytes()
     assert model.name in tandem.error("convert", model, "--saveOnnx", f"./{model.name}")
     assert model.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", [("convert", "--saveOnnx"), ("fix", "-o")], ids=["convert", "fix"])
+def test_quantized_weights_and_declared_shapes_survive(tandem, command):
+    net = Network(opset=13)
+    zero = np.zeros((), np.int8)
+    weights = net.op("DequantizeLinear", net.op("QuantizeLinear", net.weights(4, 3, 1, 1), 0.01, zero), 0.01, zero)
+    plugin = net.op("Custom", net.op("Conv", net.input([1, 3, 8, 8]), weights), domain="com.example")
+    model = net.model(net.op("Relu", plugin))
+    declared = model.graph.output[0]
+    declared.CopyFrom(onnx.helper.make_tensor_value_info(declared.name, onnx.TensorProto.FLOAT, [1, 4, 8, 8]))
+    onnx.save(model, tandem.folder / "in.onnx")
+
+    tandem.run(command[0], "in.onnx", command[1], "out.onnx")
+    written = onnx.load(tandem.folder / "out.onnx").graph
+    assert [node.op_type for node in written.node] == [node.op_type for node in model.graph.node]
+    assert list(written.output) == [declared]
