@@ -62,9 +62,10 @@ std::vector<IoChange> io_changes(const Graph& declared, const dla::Fitted& fitte
 std::vector<std::string> notes_on(const FixResult& result, const dla::Fitted& fitted, const dla::Target& target) {
   std::vector<std::string> notes;
   for (size_t index = 0; index < fitted.parts.size(); ++index) {
+    if (index == fitted.body) continue;
     const std::vector<dla::Objection> objections = dla::parser_objections(fitted.parts[index], target.trt);
     const auto fatal = std::ranges::find_if(objections, &dla::Objection::is_fatal);
-    if (index == fitted.body || fatal == objections.end()) continue;
+    if (fatal == objections.end()) continue;
     notes.push_back(
         fmt::format("{} must run outside TensorRT: {}.", result.parts[index].string(), fatal->reason.message));
   }

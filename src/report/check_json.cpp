@@ -8,16 +8,6 @@
 namespace tandem::report {
 namespace {
 
-template <class T>
-Json list_of(const std::vector<T>& items);
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json json_of(const CheckedTarget& target) {
   return {{"board", target.board},
           {"jetpack", or_null(target.jetpack)},
@@ -48,7 +38,7 @@ Json json_of(const CheckedNode& node) {
           {"device", word_for(node.site)},
           {"subgraph", or_null(node.subgraph)},
           {"uncertain", node.uncertain},
-          {"reasons", list_of(node.reasons)}};
+          {"reasons", list_of(node.reasons, json_of)}};
 }
 
 Json json_of(const InsertedLayer& layer) {
@@ -59,7 +49,7 @@ Json json_of(const InsertedLayer& layer) {
           {"output_shape", layer.output_shape},
           {"device", word_for(layer.site)},
           {"subgraph", or_null(layer.subgraph)},
-          {"reasons", list_of(layer.reasons)}};
+          {"reasons", list_of(layer.reasons, json_of)}};
 }
 
 Json json_of(const BuildTimeLayer& layer) { return {{"op", layer.op}, {"node", layer.node}}; }
@@ -69,9 +59,12 @@ Json json_of(const Crossing& crossing) {
 }
 
 Json json_of(const DlaSubgraph& subgraph) {
-  return {{"first_node", subgraph.first_node},  {"last_node", subgraph.last_node},
-          {"layers", subgraph.layers},          {"mac_share", subgraph.mac_share},
-          {"inputs", list_of(subgraph.inputs)}, {"outputs", list_of(subgraph.outputs)}};
+  return {{"first_node", subgraph.first_node},
+          {"last_node", subgraph.last_node},
+          {"layers", subgraph.layers},
+          {"mac_share", subgraph.mac_share},
+          {"inputs", list_of(subgraph.inputs, json_of)},
+          {"outputs", list_of(subgraph.outputs, json_of)}};
 }
 
 Json json_of(const std::vector<Estimate::Part>& parts) {
@@ -91,13 +84,6 @@ Json json_of(const std::optional<Estimate>& estimate) {
           {"gpu_parts", json_of(estimate->gpu_parts)}};
 }
 
-template <class T>
-Json list_of(const std::vector<T>& items) {
-  Json list = Json::array();
-  for (const T& item : items) list.push_back(json_of(item));
-  return list;
-}
-
 }  // namespace
 
 Json check_object(const CheckResult& result) {
@@ -112,12 +98,12 @@ Json check_object(const CheckResult& result) {
                  {"macs", result.macs},
                  {"dla_mac_share", result.dla_mac_share},
                  {"estimate", json_of(result.estimate)}};
-  object["rejections"] = list_of(result.rejections);
-  object["problems"] = list_of(result.problems);
-  object["subgraphs"] = list_of(result.subgraphs);
-  object["inserted"] = list_of(result.inserted);
-  object["build_time_layers"] = list_of(result.build_time_layers);
-  object["nodes"] = list_of(result.nodes);
+  object["rejections"] = list_of(result.rejections, json_of);
+  object["problems"] = list_of(result.problems, json_of);
+  object["subgraphs"] = list_of(result.subgraphs, json_of);
+  object["inserted"] = list_of(result.inserted, json_of);
+  object["build_time_layers"] = list_of(result.build_time_layers, json_of);
+  object["nodes"] = list_of(result.nodes, json_of);
   return object;
 }
 

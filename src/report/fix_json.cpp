@@ -14,9 +14,7 @@ Json json_of(const AppliedRewrite& rewrite) {
           {"nodes", rewrite.nodes}};
 }
 
-Json json_of(const IoChange::Form& form) {
-  return {{"type", form.type}, {"shape", form.shape ? Json(*form.shape) : Json()}};
-}
+Json json_of(const IoChange::Form& form) { return {{"type", form.type}, {"shape", or_null(form.shape)}}; }
 
 Json json_of(const IoChange& change) {
   return {{"name", change.name},
@@ -28,25 +26,17 @@ Json json_of(const IoChange& change) {
 
 Json json_of(const std::filesystem::path& path) { return path.string(); }
 
-template <class T>
-Json list_of(const std::vector<T>& items) {
-  Json list = Json::array();
-  for (const T& item : items) list.push_back(json_of(item));
-  return list;
-}
-
 }  // namespace
 
 std::string fix_json(const FixResult& result) {
   const Verification& proof = result.verification;
-  const std::string standalone = standalone_command(result.after);
   return serialized({{"schema", 1},
                      {"model", result.before.model.string()},
                      {"output", result.options.output.string()},
-                     {"parts", list_of(result.parts)},
-                     {"rewrites", list_of(result.rewrites)},
+                     {"parts", list_of(result.parts, json_of)},
+                     {"rewrites", list_of(result.rewrites, json_of)},
                      {"added_macs", added_macs(result)},
-                     {"io_changes", list_of(result.io_changes)},
+                     {"io_changes", list_of(result.io_changes, json_of)},
                      {"max_error", proof.max_error},
                      {"verification",
                       {{"max_abs_error", proof.max_abs_error},
@@ -57,7 +47,7 @@ std::string fix_json(const FixResult& result) {
                        {"opaque_nodes", proof.opaque_nodes}}},
                      {"notes", result.notes},
                      {"trtexec", engine_command(result.after)},
-                     {"trtexec_standalone", standalone.empty() ? Json() : Json(standalone)},
+                     {"trtexec_standalone", or_null(standalone_command(result.after))},
                      {"before", check_object(result.before)},
                      {"after", check_object(result.after)}});
 }

@@ -11,6 +11,7 @@
 #include "dla/fitting/split.h"
 #include "dla/fitting/standing.h"
 #include "dla/fitting/types.h"
+#include "dla/lowering/lowering.h"
 #include "dla/parser/parser.h"
 #include "dla/rewrites/families.h"
 #include "dla/rule.h"
@@ -32,7 +33,7 @@ void note_removals(Draft& draft, std::string_view rewrite, const std::function<v
 
 /// Whether any rewrite could bring a layer there. A blanket rule keeps even a plain convolution off.
 bool has_use_for_dla(const Graph& graph, const Terms& terms) {
-  const Network network = place(graph, terms.target, terms.precision).network;
+  const Network network = lower(graph, terms.target.trt);
   const Layer probe{.kind = LayerKind::Activation,
                     .op = "Relu",
                     .inputs = {{.type = DataType::Float16, .known_shape = Shape(kNativeRank, 1)}},
