@@ -78,15 +78,20 @@ class TandemRun:
     backend: str
 
 
-def run_tandem(model: Path, inputs: dict[str, Array], flags: list[str], folder: Path) -> TandemRun:
-    """Runs `tandem exec` on the inputs. The time is the median of the compute times."""
+def input_flags(inputs: dict[str, Array], folder: Path) -> list[str]:
+    """Writes the inputs into the folder, and returns the flags that make `tandem exec` take them."""
     files, shapes = [], []
     for index, (name, array) in enumerate(inputs.items()):
         array.tofile(raw := folder / f"input_{index}.raw")
         files.append(f"'{name}':{raw}")
         shapes.append(f"'{name}':{'x'.join(map(str, array.shape))}")
+    return [f"--shapes={','.join(shapes)}", f"--loadInputs={','.join(files)}"]
+
+
+def run_tandem(model: Path, inputs: dict[str, Array], flags: list[str], folder: Path) -> TandemRun:
+    """Runs `tandem exec` on the inputs. The time is the median of the compute times."""
     exported = folder / "outputs.json"
-    command = [f"--onnx={model}", f"--shapes={','.join(shapes)}", f"--loadInputs={','.join(files)}", *flags]
+    command = [f"--onnx={model}", *input_flags(inputs, folder), *flags]
     stdout = subprocess.check_output([str(TANDEM), "exec", *command, f"--exportOutput={exported}", "--json"])
 
     report = json.loads(stdout)
