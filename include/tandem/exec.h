@@ -36,7 +36,7 @@ struct RunShapes {
 /// What plays the GPU.
 enum class BackendChoice : uint8_t { CudaIfPresent, Cpu, Cuda };
 
-/// Timing goes on until both the iterations and the duration are reached.
+/// Timing goes on until each stream has reached both the iterations and the duration.
 struct TimingOptions {
   int64_t iterations = 10;
   double warm_up_ms = 200;
@@ -45,15 +45,20 @@ struct TimingOptions {
   bool record_all = false;
 };
 
+inline constexpr int kMaxStreams = 64;
+
 struct ExecOptions {
   std::filesystem::path model;  ///< Either this or `load_engine`.
   std::filesystem::path load_engine;
   std::filesystem::path save_engine;
   BuildOptions build;
+  /// Keeps the kernels that timing has chosen, for any model. It is read if it is there, and then added to.
+  std::filesystem::path timing_cache;
 
   bool skip_inference = false;
   BackendChoice backend = BackendChoice::CudaIfPresent;
-  int cpu_threads = 0;  ///< 0 takes all processors.
+  int cpu_threads = 0;  ///< Of each stream. 0 shares all processors among them.
+  int streams = 1;      ///< Runs at a time, each with its own memory.
   RunShapes run;
   std::map<std::string, std::filesystem::path> input_files;  ///< Raw tensors by name. Other inputs are random.
   TimingOptions timing;
@@ -119,9 +124,10 @@ struct Iteration {
 };
 
 struct Timing {
-  int64_t count = 0;
+  int64_t count = 0;  ///< Over all streams.
   double wall_ms = 0;
-  std::vector<Iteration> iterations;
+  std::vector<Iteration> iterations;  ///< In the order of their starts.
+  int streams = 1;
 };
 
 struct ExecResult {

@@ -5,6 +5,7 @@
 #include "api/caches.h"
 #include "api/output_files.h"
 #include "api/run_tensors.h"
+#include "api/timing_cache.h"
 #include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/loader.h"
 #include "engine/builder.h"
@@ -38,7 +39,7 @@ void give_scales(Graph& graph, const BuildOptions& options, Notes& notes) {
 
 Engine build(const ExecOptions& options, Notes& notes) {
   Graph graph = load_model(options.model);
-  protect_data_files({options.save_engine}, graph);
+  protect_data_files({options.save_engine, options.timing_cache}, graph);
   give_scales(graph, options.build, notes);
   if (graph.opsets.at("") > kNewestOpset) {
     notes.push_back(
@@ -65,17 +66,34 @@ Engine load(const ExecOptions& options, Notes& notes) {
   return engine;
 }
 
-std::unique_ptr<Backend> choose_backend(const ExecOptions& options, Notes& notes) {
-  if (options.backend != BackendChoice::Cpu) {
-    try {
-      return cuda::load_backend();
-    } catch (const Refusal& obstacle) {
-      if (options.backend == BackendChoice::Cuda)
-        refuse("CUDA cannot be used: {}. Run with --backend=cpu.", obstacle.what());
-      notes.push_back(fmt::format("The CPU plays the GPU, because CUDA cannot be used: {}.", obstacle.what()));
-    }
+/// Null if the CPU is to play the GPU.
+std::unique_ptr<Backend> load_cuda(const ExecOptions& options, Notes& notes) {
+  if (options.backend == BackendChoice::Cpu) return nullptr;
+  try {
+    return cuda::load_backend();
+  } catch (const Refusal& obstacle) {
+    if (options.skip_inference) return nullptr;
+    if (options.backend == BackendChoice::Cuda)
+      refuse("CUDA cannot be used: {}. Run with --backend=cpu.", obstacle.what());
+    notes.push_back(fmt::format("The CPU plays the GPU, because CUDA cannot be used: {}.", obstacle.what()));
+    return nullptr;
   }
-  return cpu::make_backend(options.cpu_threads);
+}
+
+/// Null if there is neither a run to make nor a choice of kernels to keep.
+std::unique_ptr<Backend> choose_backend(const ExecOptions& options, Notes& notes) {
+  if (options.skip_inference && options.save_engine.empty() && options.timing_cache.empty()) return nullptr;
+  std::unique_ptr<Backend> cuda = load_cuda(options, notes);
+  if (cuda || options.skip_inference) return cuda;
+  const int share = std::max(cpu::processor_count() / options.streams, 1);
+  return cpu::make_backend(options.cpu_threads > 0 ? options.cpu_threads : share);
+}
+
+void note_precision(const EngineInfo& engine, Abilities abilities, Notes& notes) {
+  if (engine.precision == Precision::Fp16 && !abilities.float16 && !engine.dla)
+    notes.emplace_back("The CPU computes in FP32, so FP16 changes nothing here.");
+  if (engine.precision == Precision::Int8 && !abilities.flexible)
+    notes.emplace_back("INT8 is emulated in FP32 arithmetic, for its accuracy and not its speed.");
 }
 
 LayerInfo describe(const Graph& graph, const Node& node, int64_t repeats) {
@@ -97,9 +115,10 @@ std::vector<TensorInfo> describe(const Graph& graph, const std::vector<std::stri
   return tensors;
 }
 
-void run(Context& context, const ExecOptions& options, ExecResult& result) {
+void run(std::span<Context> streams, const ExecOptions& options, ExecResult& result) {
+  Context& context = streams.front();
   result.arena_bytes = context.arena_bytes();
-  fill_inputs(context.inputs(), result.inputs, options.input_files);
+  for (const Context& stream : streams) fill_inputs(stream.inputs(), result.inputs, options.input_files);
   for (const TensorInfo& input : result.inputs) {
     if (!options.input_files.contains(input.name) && (options.keep_outputs || !options.input_files.empty())) {
       result.notes.push_back(
@@ -107,7 +126,7 @@ void run(Context& context, const ExecOptions& options, ExecResult& result) {
     }
   }
 
-  result.timing = time_runs(context, options.timing);
+  result.timing = time_runs(streams, options.timing);
   for (size_t i = 0; options.keep_outputs && i < result.outputs.size(); ++i) {
     result.outputs[i].values = values_of(context.outputs()[i]);
   }
@@ -124,10 +143,11 @@ void run(Context& context, const ExecOptions& options, ExecResult& result) {
 ExecResult exec(const ExecOptions& options) {
   if (options.model.empty() == options.load_engine.empty()) invalid("give either --onnx=MODEL or --loadEngine=FILE.");
   const std::filesystem::path& source = options.model.empty() ? options.load_engine : options.model;
-  check_output_paths({options.save_engine}, {source, options.build.calib});
+  if (options.streams < 1 || options.streams > kMaxStreams) invalid("there can be 1 to {} streams.", kMaxStreams);
+  check_output_paths({options.save_engine, options.timing_cache}, {source, options.build.calib});
 
   ExecResult result;
-  const Engine engine = options.model.empty() ? load(options, result.notes) : build(options, result.notes);
+  Engine engine = options.model.empty() ? load(options, result.notes) : build(options, result.notes);
   result.engine = engine.info;
   result.weight_bytes = weight_bytes(engine.graph);
 
@@ -138,19 +158,29 @@ ExecResult exec(const ExecOptions& options) {
   result.outputs = describe(model.graph, model.graph.outputs, workload.repeats);
 
   if (!options.save_engine.empty()) save_engine(engine, result.saved_engine = options.save_engine);
+  if (!options.skip_inference) check_input_files(options.input_files, result.inputs);
+
+  TimingCache cache(options.timing_cache, result.notes);
+  const std::unique_ptr<Backend> backend = choose_backend(options, result.notes);
+  if (!backend) return result;
+  backend->adopt(engine.kernels);
+  backend->adopt(cache.choices());
+  std::vector<Context> streams;
+  concerning(source.string(), [&] {
+    while (std::ssize(streams) < (options.skip_inference ? 1 : options.streams))
+      streams.emplace_back(model, working_precision(engine), *backend, workload.repeats);
+  });
+
+  // The engine was saved before, so that one too large for this device is not lost.
+  const KernelChoices known = engine.kernels;
+  for (const auto& [problem, kernel] : backend->choices()) engine.kernels[problem] = kernel;
+  if (!options.save_engine.empty() && engine.kernels != known) save_engine(engine, options.save_engine);
+  cache.add(backend->choices());
   if (options.skip_inference) return result;
 
-  check_input_files(options.input_files, result.inputs);
-  const std::unique_ptr<Backend> backend = choose_backend(options, result.notes);
   result.backend = backend->description();
-  if (engine.info.precision == Precision::Fp16 && !backend->has_float16() && !engine.info.dla) {
-    result.notes.emplace_back("The CPU computes in FP32, so FP16 changes nothing here.");
-  }
-  if (engine.info.precision == Precision::Int8)
-    result.notes.emplace_back("INT8 is emulated in FP32 arithmetic, for its accuracy and not its speed.");
-  Context context = concerning(source.string(),
-                               [&] { return Context(model, working_precision(engine), *backend, workload.repeats); });
-  run(context, options, result);
+  note_precision(engine.info, backend->abilities(), result.notes);
+  run(streams, options, result);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "backends/kernel_choices.h"
 #include "backends/plan.h"
 
 namespace tandem {
@@ -36,11 +37,15 @@ class Backend {
 
   /// For people, as in "CUDA (NVIDIA H100 80GB HBM3)".
   virtual std::string description() const = 0;
-  /// Whether it takes plans whose working type is float16.
-  virtual bool has_float16() const = 0;
+  virtual Abilities abilities() const = 0;
   /// The bytes that a plan's arena and weights can still have.
   virtual size_t free_memory() const = 0;
   virtual std::unique_ptr<Executable> compile(const Plan& plan) const = 0;
+
+  /// A back end that times kernels as it compiles takes these choices instead, where they fit its device.
+  virtual void adopt(const KernelChoices& /*choices*/) {}
+  /// Those behind all that it has compiled.
+  virtual KernelChoices choices() const { return {}; }
 };
 
 }  // namespace tandem

@@ -5,6 +5,7 @@ namespace {
 
 std::vector<View> with_epilogue(std::vector<View> views, const Epilogue& epilogue) {
   if (epilogue.bias) views.push_back(*epilogue.bias);
+  if (epilogue.scales) views.push_back(*epilogue.scales);
   if (epilogue.residual) views.push_back(*epilogue.residual);
   return views;
 }

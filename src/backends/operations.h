@@ -16,14 +16,30 @@
 // No view is empty, and an output shares no memory with an input unless the operation says that it may.
 namespace tandem {
 
-/// What a convolution or a matrix product does to each sum before it stores it: bias, then residual, then activation.
+/// What a back end takes beyond what each operation says.
+struct Abilities {
+  bool float16 = false;
+  /// Quantized views: in a Pointwise whose views are all float32, float16 or quantized; on both sides of a max Pooling,
+  /// with one scale; and in a flexible Convolution. Also a Pooling between any images that `has_even_pixels`.
+  bool flexible = false;
+};
+
+/// What a convolution or a matrix product does to each sum before it stores it: scales, bias, residual, activation.
 struct Epilogue {
   std::optional<View> bias;      ///< Dense float32, one per output channel or column.
   std::optional<View> residual;  ///< With the output's type, shape and strides.
   ScalarFunction activation;     ///< Identity, or a function for which `is_activation` holds.
+  std::optional<View> scales;    ///< Like the bias. Only for sums of int8, to which they give their meaning.
 };
 
 /// Over two or three spatial axes. Input and output are dense, channels-last and of the working type.
+///
+/// One that `is_common` and has constant weights is flexible, on a back end with that ability, if the working type is
+/// float16 or its input is quantized. Then:
+/// - a quantized input goes with int8 weights, and with scales;
+/// - the input and the residual need only have even pixels, and the output need only be seen `as_pixels`;
+/// - the output and the residual may each be float32, float16 or quantized;
+/// - without groups, an input of up to kFewChannels may have any strides, and may be float32 in place of float16.
 struct Convolution {
   View input;
   /// Dense, row-major float32 in ONNX's axis order. Nearly always a constant, which the back end packs once.
@@ -34,6 +50,16 @@ struct Convolution {
   int64_t groups = 1;
   bool transposed = false;
   Epilogue epilogue;
+
+  static constexpr int64_t kFewChannels = 4;
+
+  /// Of a matrix product: a row is an image of one pixel.
+  static Window one_pixel() { return {{1, 1}, {1, 1}, {1, 1}, {0, 0}, {0, 0}, {1, 1}}; }
+
+  bool is_depthwise() const {
+    return !transposed && groups > 1 && groups == input.shape[1] && groups == output.shape[1];
+  }
+  bool is_common() const { return window.rank() == 2 && !transposed && (groups == 1 || is_depthwise()); }
 };
 
 /// Over two or three spatial axes. Input and output are dense, channels-last and of the working type.

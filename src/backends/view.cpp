@@ -22,6 +22,16 @@ Shape dense_strides(const Shape& shape, const std::vector<size_t>& order) {
   return strides;
 }
 
+View dense_view(DataType type, const Shape& shape, const std::vector<size_t>& order) {
+  return {.type = type, .shape = shape, .strides = dense_strides(shape, order)};
+}
+
+View dense_view(Quantization quantization, const Shape& shape, const std::vector<size_t>& order) {
+  View view = dense_view(DataType::Int8, shape, order);
+  view.quantization = quantization;
+  return view;
+}
+
 bool View::is_dense(const std::vector<size_t>& order) const {
   const Shape dense = dense_strides(shape, order);
   for (size_t axis = 0; axis < rank(); ++axis) {
@@ -39,7 +49,7 @@ std::vector<size_t> View::axis_order() const {
 }
 
 View View::permuted(const std::vector<size_t>& permutation) const {
-  View result{buffer, type, {}, {}, offset};
+  View result{buffer, type, {}, {}, offset, quantization};
   for (const size_t axis : permutation) {
     result.shape.push_back(shape[axis]);
     result.strides.push_back(strides[axis]);
@@ -56,7 +66,7 @@ View View::sliced(size_t axis, int64_t start, int64_t count, int64_t step) const
 }
 
 View View::broadcast_to(const Shape& target) const {
-  View result{buffer, type, target, Shape(target.size(), 0), offset};
+  View result{buffer, type, target, Shape(target.size(), 0), offset, quantization};
   const size_t lead = target.size() - rank();
   for (size_t axis = 0; axis < rank(); ++axis) {
     if (shape[axis] == target[lead + axis]) result.strides[lead + axis] = strides[axis];
@@ -65,7 +75,7 @@ View View::broadcast_to(const Shape& target) const {
 }
 
 std::optional<View> View::reshaped(const Shape& target) const {
-  View result{buffer, type, target, row_major_strides(target), offset};
+  View result{buffer, type, target, row_major_strides(target), offset, quantization};
   if (size() == 0) return result;
 
   // From the innermost axis out, each new axis is cut from a run of evenly spaced elements; a run that is too short
@@ -85,6 +95,23 @@ std::optional<View> View::reshaped(const Shape& target) const {
     run /= target[axis];
   }
   return result;
+}
+
+std::optional<View> as_pixels(const View& images) {
+  const int64_t count = element_count(std::span(images.shape).subspan(2));
+  std::optional<View> pixels =
+      images.permuted(channels_last_order(images.rank())).reshaped({images.shape[0], count, images.shape[1]});
+  if (!pixels) return std::nullopt;
+  // An axis of length 1 may have any stride, and gets the one that spaces all pixels evenly.
+  if (count == 1) pixels->strides[1] = pixels->strides[0];
+  if (images.shape[0] == 1) pixels->strides[0] = count * pixels->strides[1];
+  return pixels;
+}
+
+bool has_even_pixels(const View& images) {
+  const std::optional<View> pixels = as_pixels(images);
+  return pixels && pixels->strides[2] == 1 && pixels->strides[1] > 0 &&
+         pixels->strides[0] == pixels->shape[1] * pixels->strides[1];
 }
 
 void coalesce(std::span<View> views) {

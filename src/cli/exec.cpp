@@ -37,7 +37,7 @@ constexpr double kBillion = 1e9;
 
 void add_precision_flags(CLI::App& command, BuildOptions& build) {
   command.add_flag("--fp16", build.fp16, "Allow FP16 on the GPU");
-  command.add_flag("--int8", build.int8, "Emulate INT8 in the layers that have scales");
+  command.add_flag("--int8", build.int8, "Use INT8 in the layers that have scales");
   command.add_flag_callback("--best", [&] { build.fp16 = build.int8 = true; }, "Both");
   command.add_option("--calib", build.calib, "The calibration cache with those scales");
   const auto take_precisions = [&](std::string_view list) { build.layer_precisions = parse_precisions(list); };
@@ -60,6 +60,7 @@ void add_build_flags(CLI::App& command, ExecOptions& options) {
   command.add_option("--loadEngine", options.load_engine, "A saved engine to run instead");
   command.add_option("--saveEngine", options.save_engine, "Save the engine");
   command.add_flag("--skipInference,--buildOnly", options.skip_inference, "Stop once the engine is built");
+  command.add_option("--timingCacheFile", options.timing_cache, "Keep the kernels that timing chose on CUDA");
   add_precision_flags(command, build);
   command.add_option("--useDLACore", build.dla_core, "Run on this core of the emulated DLA, in FP16 unless --int8");
   command.add_flag("--allowGPUFallback", build.allow_gpu_fallback, "Run what the DLA refuses on the GPU");
@@ -83,6 +84,9 @@ void add_run_flags(CLI::App& command, ExecFlags& flags) {
   command.add_option("--backend", flags.backend, "What plays the GPU; by default CUDA where there is a device")
       ->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case));
   command.add_option("--cpuThreads", options.cpu_threads, "By default one for each processor")->check(between(1, 1024));
+  command.add_option("--infStreams,--streams", options.streams, "Runs at a time, whose transfers and work overlap")
+      ->check(between(1, kMaxStreams))
+      ->capture_default_str();
   command.add_flag("--useCudaGraph", "Always so: on CUDA the whole run is one graph");
   TimingOptions& timing = options.timing;
   command.add_option("--iterations", timing.iterations, "Time at least so many runs")
@@ -134,9 +138,9 @@ ExitStatus run_exec(const IgnoredFlags& ignored_flags, ExecFlags flags) {
   const ExecOptions& options = flags.options;
   std::vector<path> inputs{options.model, options.load_engine, options.build.calib};
   for (const auto& [name, file] : options.input_files) inputs.push_back(file);
-  check_output_paths(
-      {options.save_engine, flags.export_output, flags.export_times, flags.export_profile, flags.export_layers},
-      inputs);
+  check_output_paths({options.save_engine, options.timing_cache, flags.export_output, flags.export_times,
+                      flags.export_profile, flags.export_layers},
+                     inputs);
 
   ExecResult result = exec(options);
   if (ignored) result.notes.insert(result.notes.begin(), *ignored);

@@ -24,10 +24,9 @@ constexpr auto kIgnoredSwitches = std::to_array({
 
 constexpr auto kIgnoredOptions = std::to_array({
     "--allocationStrategy", "--avgTiming", "--builderOptimizationLevel", "--hardwareCompatibilityLevel", "--idleTime",
-    "--infStreams", "--l2LimitForTiling", "--maxAuxStreams", "--maxTactics", "--memPoolSize", "--minTiming",
-    "--nvtxMode", "--persistentCacheRatio", "--preview", "--profilingVerbosity", "--sleepTime", "--streams",
-    "--tacticSources", "--tempdir", "--tempfileControls", "--tilingOptimizationLevel", "--timingCacheFile",
-    "--useRuntime", "--workspace",
+    "--l2LimitForTiling", "--maxAuxStreams", "--maxTactics", "--memPoolSize", "--minTiming", "--nvtxMode",
+    "--persistentCacheRatio", "--preview", "--profilingVerbosity", "--sleepTime", "--tacticSources", "--tempdir",
+    "--tempfileControls", "--tilingOptimizationLevel", "--useRuntime", "--workspace",
 });
 // clang-format on
 

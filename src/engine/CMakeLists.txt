@@ -14,6 +14,7 @@ tandem_library(engine
     preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
     accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp accuracy/observation.cpp
     accuracy/precision_search.cpp accuracy/trials.cpp
+    planner/flexible.cpp planner/quantization.cpp planner/slots.cpp
     planner/arena.cpp planner/host_calls.cpp planner/movement.cpp planner/plan_builder.cpp planner/planner.cpp
     planner/pointwise.cpp planner/products.cpp planner/rows.cpp planner/sampling.cpp planner/windows.cpp
   USES backends dla formats quant

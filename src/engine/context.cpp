@@ -36,8 +36,9 @@ Context::Context(const Specialization& model, Precision precision, const Backend
     : layer_count_(model.layers.size()), repeats_(repeats) {
   const size_t free = backend.free_memory();
   require_room_for_resampling(model.graph, free);
-  const bool half = precision == Precision::Fp16 && backend.has_float16();
-  const Plan plan = make_plan(model.graph, model.layers, half ? DataType::Float16 : DataType::Float32);
+  Abilities used = backend.abilities();
+  used.float16 &= precision == Precision::Fp16;
+  const Plan plan = make_plan(model.graph, model.layers, used);
   arena_bytes_ = plan.arena_bytes;
   for (const Step& step : plan.steps) step_layers_.push_back(step.layer);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/kernel_choices.h"
 #include "graph/graph.h"
 #include "tandem/exec.h"
 
@@ -13,6 +14,7 @@ struct Engine {
   /// Simplified and inferred, with each node's device and precision. A dimension is dynamic where its input's range is
   /// open.
   Graph graph;
+  KernelChoices kernels;  ///< What timing chose where it was built. They save that time on a like device.
 };
 
 /// That of the tensors between its layers. No half holds every step of INT8, or what is asked for in FP32.

@@ -24,7 +24,7 @@ static_assert(schema::FP32 == static_cast<int>(Precision::Fp32) && schema::FP16 
 
 class Encoder {
  public:
-  EncodedEngine encode(const EngineInfo& info, const Graph& graph) && {
+  EncodedEngine encode(const EngineInfo& info, const Graph& graph, const KernelChoices& kernels) && {
     schema::Engine engine;
     write(info, engine);
     precision_ = info.precision;
@@ -33,6 +33,11 @@ class Encoder {
       schema::Engine::Scale& stored = *engine.add_scales();
       stored.set_tensor(tensor);
       stored.set_scale(scale);
+    }
+    for (const auto& [problem, kernel] : kernels) {
+      schema::Engine::KernelChoice& stored = *engine.add_kernels();
+      stored.set_problem(problem);
+      stored.set_kernel(kernel);
     }
     return {engine.SerializeAsString(), std::move(weights_)};
   }
@@ -146,6 +151,8 @@ class Decoder {
       if (!std::isnormal(entry.scale()) || entry.scale() < 0) invalid("a scale is impossible");
       engine.graph.scales.emplace(entry.tensor(), entry.scale());
     }
+    for (const schema::Engine::KernelChoice& entry : stored.kernels())
+      engine.kernels.emplace(entry.problem(), entry.kernel());
     return engine;
   }
 
@@ -243,7 +250,9 @@ Bytes padding_after(size_t size) {
   return Bytes(kZeros).first((kWeightAlignment - size % kWeightAlignment) % kWeightAlignment);
 }
 
-EncodedEngine encode_engine(const EngineInfo& info, const Graph& graph) { return Encoder().encode(info, graph); }
+EncodedEngine encode_engine(const EngineInfo& info, const Graph& graph, const KernelChoices& kernels) {
+  return Encoder().encode(info, graph, kernels);
+}
 
 Engine decode_engine(Bytes description, const std::shared_ptr<std::byte>& weights, size_t weights_size) {
   schema::Engine stored;

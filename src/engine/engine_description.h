@@ -16,7 +16,7 @@ struct EncodedEngine {
   std::vector<Bytes> weights;
 };
 
-EncodedEngine encode_engine(const EngineInfo& info, const Graph& graph);
+EncodedEngine encode_engine(const EngineInfo& info, const Graph& graph, const KernelChoices& kernels = {});
 
 /// The tensors share `weights`. The graph is not yet checked or inferred.
 Engine decode_engine(Bytes description, const std::shared_ptr<std::byte>& weights, size_t weights_size);

@@ -86,7 +86,7 @@ Engine read_engine(const fs::path& path) {
 }  // namespace
 
 void save_engine(const Engine& engine, const fs::path& path) {
-  const auto [description, weights] = encode_engine(engine.info, engine.graph);
+  const auto [description, weights] = encode_engine(engine.info, engine.graph, engine.kernels);
   Header header{.description_size = description.size()};
   std::ranges::copy(kEngineMagic, header.magic.begin());
 

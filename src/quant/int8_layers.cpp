@@ -20,8 +20,8 @@ bool has_int8_form(const Graph& graph, const Layer& layer) {
 }
 
 std::vector<std::string> int8_inputs(const Graph& graph, const Layer& layer) {
-  if (layer.node.device != Device::Dla) return activations_among(graph, {layer.node.inputs[0]});
   std::vector<std::string> names = layer.node.inputs;
+  if (layer.node.device != Device::Dla) names.resize(1);
   names.push_back(layer.residual);
   return activations_among(graph, std::move(names));
 }

@@ -9,7 +9,8 @@ namespace tandem::quant {
 /// On the DLA all but Softmax, and on the GPU convolutions and products with constant weights.
 bool has_int8_form(const Graph& graph, const Layer& layer);
 
-/// The tensors that such a layer reads in INT8: on the DLA all activations, and on the GPU the one that it multiplies.
+/// The tensors that such a layer reads in INT8: on the DLA all activations, and on the GPU the one that it multiplies
+/// and its residual.
 std::vector<std::string> int8_inputs(const Graph& graph, const Layer& layer);
 
 /// Those that it writes in INT8. On the GPU, a reader that wants INT8 rounds for itself.

@@ -66,6 +66,7 @@ Json statistics_json(const Statistics& times) {
 
 Json timing_json(const Timing& timing) {
   return {{"runs", timing.count},
+          {"streams", timing.streams},
           {"throughput_qps", runs_per_second(timing)},
           {"latency_ms", statistics_json(statistics_of(timing, &Iteration::latency_ms))},
           {"compute_ms", statistics_json(statistics_of(timing, &Iteration::compute_ms))}};

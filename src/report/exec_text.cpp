@@ -89,8 +89,9 @@ std::string timing_section(const ExecResult& result, const std::vector<double>& 
       text += fmt::format(", {}% = {:.4f} ms", percent, times.percentile(percent));
     return text + '\n';
   };
-  std::string text = fmt::format("\nThroughput: {:.2f} qps ({} in {:.3f} s)\n", runs_per_second(timing),
-                                 counted(timing.count, "run"), timing.wall_ms / 1000);
+  const std::string streams = timing.streams > 1 ? fmt::format(" on {} streams", timing.streams) : "";
+  std::string text = fmt::format("\nThroughput: {:.2f} qps ({}{} in {:.3f} s)\n", runs_per_second(timing),
+                                 counted(timing.count, "run"), streams, timing.wall_ms / 1000);
   text += row("Latency", statistics_of(timing, &Iteration::latency_ms));
   if (statistics_of(timing, &Iteration::upload_ms).max() > 0)
     text += row("Compute", statistics_of(timing, &Iteration::compute_ms));

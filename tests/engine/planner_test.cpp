@@ -14,9 +14,9 @@ using ::testing::ElementsAre;
 using ::testing::Field;
 using ::testing::VariantWith;
 
-Plan plan_of(const Graph& graph, DataType working_type = DataType::Float32) {
+Plan plan_of(const Graph& graph, Abilities abilities = {}) {
   const Specialization model = prepared(graph);
-  return make_plan(model.graph, model.layers, working_type);
+  return make_plan(model.graph, model.layers, abilities);
 }
 
 template <class Kind>
@@ -50,7 +50,7 @@ TEST(Planner, ShufflesChannelsInOneCopy) {
 
 TEST(Planner, KeepsHalvesInsideAndTheModelsTypesOutside) {
   GraphBuilder net;
-  const Plan plan = plan_of(net.finish({net.conv(net.input({1, 3, 8, 8}), 4, 3)}), DataType::Float16);
+  const Plan plan = plan_of(net.finish({net.conv(net.input({1, 3, 8, 8}), 4, 3)}), {.float16 = true});
   EXPECT_EQ(plan.inputs[0].type, DataType::Float32);
   EXPECT_EQ(std::get<Convolution>(plan.steps.at(1).operation).output.type, DataType::Float16);
   EXPECT_EQ(plan.outputs[0].type, DataType::Float32);

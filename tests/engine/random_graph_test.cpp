@@ -4,6 +4,7 @@
 
 #include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/loader.h"
+#include "engine/flexible_cpu.h"
 #include "engine/running.h"
 #include "graph/evaluator.h"
 #include "support/graph_builder.h"
@@ -25,6 +26,8 @@ void expect_agreement(const Backend& backend, unsigned graphs, const BuildOption
 }
 
 TEST(RandomGraphs, AgreeOnTheCpu) { expect_agreement(*cpu::make_backend(), 1500, {}, 2e-5); }
+
+TEST(RandomGraphs, AgreeWithAGpusAbilities) { expect_agreement(*make_flexible_cpu(), 500, {}, 2e-5); }
 
 TEST(RandomGraphs, AgreeOnTheEmulatedDla) {
   expect_agreement(*cpu::make_backend(), 300, {.dla_core = 0, .allow_gpu_fallback = true}, 1e-2);

@@ -83,7 +83,7 @@ class CpuBackend final : public Backend {
   std::string description() const override {
     return fmt::format("CPU ({} thread{})", threads_, threads_ == 1 ? "" : "s");
   }
-  bool has_float16() const override { return false; }
+  Abilities abilities() const override { return {}; }
   size_t free_memory() const override { return free_host_memory(); }
   std::unique_ptr<Executable> compile(const Plan& plan) const override {
     return std::make_unique<CpuExecutable>(plan, threads_);

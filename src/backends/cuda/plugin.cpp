@@ -2,27 +2,29 @@
 
 #include "backends/cuda/executable.h"
 #include "backends/cuda/kernels/pointwise.h"
-#include "backends/cuda/runtime/handles.h"
+#include "backends/cuda/libraries/status.h"
+#include "backends/cuda/runtime/device.h"
 #include "backends/cuda/runtime/tuner.h"
 
 namespace tandem::cuda {
 namespace {
 
-/// The first device that the driver shows.
+std::string setting() {
+  return fmt::format("{} with {} processors, cuDNN {}, cuBLASLt {}", device().name, device().processors,
+                     cudnnGetVersion(), cublasLtGetVersion());
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend() {
-    cudaDeviceProp device{};
-    TANDEM_CHECK(cudaGetDeviceProperties(&device, 0));
-    device_name_ = device.name;
     if (const cudaError_t status = find_kernels(); status != cudaSuccess) {
-      refuse("tandem's kernels did not load on the {} (compute capability {}.{}): {}", device_name_, device.major,
-             device.minor, cudaGetErrorString(status));
+      refuse("tandem's kernels did not load on the {} (compute capability {}.{}): {}", device().name, device().major,
+             device().minor, cudaGetErrorString(status));
     }
   }
 
-  std::string description() const override { return fmt::format("CUDA ({})", device_name_); }
-  bool has_float16() const override { return true; }
+  std::string description() const override { return fmt::format("CUDA ({})", device().name); }
+  Abilities abilities() const override { return {.float16 = true, .flexible = device().has_warp_tiles()}; }
 
   size_t free_memory() const override {
     size_t free = 0;
@@ -33,9 +35,11 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Executable> compile(const Plan& plan) const override { return make_executable(plan, tuner_); }
 
+  void adopt(const KernelChoices& choices) override { tuner_.adopt(choices); }
+  KernelChoices choices() const override { return tuner_.choices(); }
+
  private:
-  std::string device_name_;
-  mutable Tuner tuner_;
+  mutable Tuner tuner_{setting()};
 };
 
 }  // namespace

@@ -50,6 +50,7 @@ class ActivationRounding {
       if (needs_table(node)) node.op += "Table";
     } else if (node.precision == Precision::Int8) {
       bring_in(node, node.inputs[0]);
+      if (graph_.scales.contains(layer.residual)) bring_in(node, layer.residual);
     }
     layers_.push_back(std::move(layer));
   }

@@ -25,9 +25,17 @@ void lower_probe(PlanBuilder& builder, const Probe& probe);
 /// If there is a result, gives it the shape of the node's first output and defines that as it.
 bool define_result(PlanBuilder& builder, const Node& node, const std::optional<View>& result);
 
-/// Takes the layer's residual and activation, for an operation that writes `output`, which is dense in `order` and is
-/// the node's result under another shape. `bias` names a value with one element per channel, or is empty.
-Epilogue take_epilogue(PlanBuilder& builder, Layer& layer, const std::string& bias, const View& output,
-                       const AxisOrder& order);
+/// The node's third input, or else the layer's bias.
+std::optional<View> take_bias(PlanBuilder& builder, Layer& layer);
+
+/// Takes the bias and the layer's residual and activation, for an operation that writes `output`, which is dense in
+/// `order` and is the node's result under another shape.
+Epilogue take_epilogue(PlanBuilder& builder, Layer& layer, const View& output, const AxisOrder& order);
+
+/// Adds the layer as a flexible convolution if it can be one: a Conv in float16 or int8, a product only in int8.
+/// `convolution` has its input as it is stored, and of its output the shape. The node's weights have their output
+/// channels on `channel_axis`, and its result is to lie in `order`.
+bool add_flexible(PlanBuilder& builder, Layer& layer, Convolution convolution, size_t channel_axis,
+                  const AxisOrder& order);
 
 }  // namespace tandem

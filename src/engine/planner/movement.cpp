@@ -13,15 +13,16 @@ namespace {
 View concatenate(PlanBuilder& builder, const Call& call) {
   std::vector<View> parts;
   parts.reserve(call.input_count());
-  for (const std::string& name : call.node.inputs) parts.push_back(builder.view(name));
-  const View result = builder.allocate_value(call.node.outputs[0], order_like(builder, parts, call.rank(0)));
-  const size_t axis = call.axis(0);
-  int64_t start = 0;
-  for (const View& part : parts) {
-    builder.copy(part, result.sliced(axis, start, part.shape[axis]));
-    start += part.shape[axis];
-  }
-  return result;
+  for (const std::string& name : call.node.inputs) parts.push_back(builder.stored(name));
+  const AxisOrder order = order_like(builder, parts, call.rank(0));
+  View layout = builder.layout_for(call.node.outputs[0], order);
+  const auto is_like_first = [&](const View& part) { return part.has_format_of(parts[0]); };
+  if (!layout.quantization && parts[0].quantization && std::ranges::all_of(parts, is_like_first))
+    layout = dense_view(*parts[0].quantization, layout.shape, order);
+
+  const Slots::Room& room = builder.slots().room_for(builder, call.node, layout);
+  for (size_t i = 0; i < parts.size(); ++i) builder.copy(parts[i], room.parts[i]);
+  return room.whole;
 }
 
 /// Defines every part, and returns the first.
@@ -34,7 +35,7 @@ View split(PlanBuilder& builder, const Call& call, const View& input) {
     builder.define(call.node.outputs[i], input.sliced(axis, start, length));
     start += length;
   }
-  return builder.view(call.node.outputs[0]);
+  return builder.stored(call.node.outputs[0]);
 }
 
 View slice(const Call& call, View view) {
@@ -48,7 +49,7 @@ View slice(const Call& call, View view) {
 /// Each axis gets one of stride 0 before it, which counts the repeats.
 View tile(const Call& call, const View& input) {
   const std::vector<int64_t> repeats = call.list(1);
-  View tiled{input.buffer, input.type, {}, {}, input.offset};
+  View tiled{input.buffer, input.type, {}, {}, input.offset, input.quantization};
   for (size_t axis = 0; axis < input.rank(); ++axis) {
     tiled.shape.insert(tiled.shape.end(), {repeats[axis], input.shape[axis]});
     tiled.strides.insert(tiled.strides.end(), {0, input.strides[axis]});
@@ -59,9 +60,7 @@ View tile(const Call& call, const View& input) {
 /// The node's result as a view, which may still need the node's output shape.
 std::optional<View> moved(PlanBuilder& builder, const Call& call) {
   const Node& node = call.node;
-  if (node.is("Concat")) return concatenate(builder, call);
-
-  View input = builder.view(node.inputs[0]);
+  View input = builder.stored(node.inputs[0]);
   if (only_reshapes(node)) return input;
   if (node.is("Transpose")) return input.permuted(transpose_permutation(call));
   if (node.is("Slice")) return slice(call, input);
@@ -82,7 +81,9 @@ std::optional<View> moved(PlanBuilder& builder, const Call& call) {
 }  // namespace
 
 bool lower_movement(PlanBuilder& builder, Layer& layer, const Call& call) {
-  return define_result(builder, layer.node, moved(builder, call));
+  if (!layer.node.is("Concat")) return define_result(builder, layer.node, moved(builder, call));
+  builder.define(layer.node.outputs[0], concatenate(builder, call));
+  return true;
 }
 
 }  // namespace tandem

@@ -32,7 +32,7 @@ void lower_node(PlanBuilder& builder, Layer& layer) {
 
 /// What is left of the layer works in place: only nodes that write a buffer of their own have anything behind them.
 void lower_remainder(PlanBuilder& builder, const Layer& layer) {
-  if (!layer.node.has_output(0)) return;
+  if (layer.bias.empty() && layer.residual.empty() && layer.activation.op == ScalarOp::Identity) return;
   const View result = builder.view(layer.node.outputs[0]);
   for (const std::string& addend : {layer.bias, layer.residual}) {
     if (!addend.empty()) builder.pointwise({ScalarOp::Add}, {result, builder.view(addend)}, result);
@@ -45,7 +45,11 @@ void lower_roundings(PlanBuilder& builder, const Layer& layer) {
   for (size_t index = 0; index < layer.roundings.size(); ++index) {
     if (layer.roundings[index].op == ScalarOp::Identity) continue;
     const std::string& name = layer.node.outputs[index];
-    const View exact = builder.view(name);
+    if (const auto quantization = builder.is_flexible() ? quantization_of(layer.roundings[index]) : std::nullopt) {
+      builder.define(name, builder.quantized(builder.stored(name), *quantization));
+      continue;
+    }
+    const View exact = builder.stored(name);
     builder.pointwise(layer.roundings[index], {exact}, builder.allocate_value(name, exact.axis_order()));
   }
 }
@@ -57,22 +61,24 @@ bool define_result(PlanBuilder& builder, const Node& node, const std::optional<V
   return result.has_value();
 }
 
-Epilogue take_epilogue(PlanBuilder& builder, Layer& layer, const std::string& bias, const View& output,
-                       const AxisOrder& order) {
-  Epilogue epilogue{.activation = std::exchange(layer.activation, {})};
-  if (!bias.empty()) {
-    const View values = builder.view(bias);
-    epilogue.bias = builder.dense(builder.reshape(values, {values.size()}), DataType::Float32, {0});
-  }
+std::optional<View> take_bias(PlanBuilder& builder, Layer& layer) {
+  const std::string name = layer.node.has_input(2) ? layer.node.inputs[2] : std::exchange(layer.bias, {});
+  if (name.empty()) return std::nullopt;
+  const View values = builder.view(name);
+  return builder.dense(builder.reshape(values, {values.size()}), DataType::Float32, {0});
+}
+
+Epilogue take_epilogue(PlanBuilder& builder, Layer& layer, const View& output, const AxisOrder& order) {
+  Epilogue epilogue{.bias = take_bias(builder, layer), .activation = std::exchange(layer.activation, {})};
   if (!layer.residual.empty()) {
-    const View residual = builder.view(std::exchange(layer.residual, {}));
+    const View residual = builder.stored(std::exchange(layer.residual, {}));
     epilogue.residual = builder.dense(builder.reshape(residual, output.shape), output.type, order);
   }
   return epilogue;
 }
 
-Plan make_plan(const Graph& graph, const std::vector<Layer>& layers, DataType working_type) {
-  PlanBuilder builder(graph, working_type);
+Plan make_plan(const Graph& graph, const std::vector<Layer>& layers, Abilities abilities) {
+  PlanBuilder builder(graph, layers, abilities);
   std::unordered_map<std::string, size_t> producers;
   for (size_t index = 0; index < layers.size(); ++index) {
     Layer layer = layers[index];

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/planner/lowering.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/normalization.h"
@@ -12,14 +14,12 @@ class Steps {
   Steps(PlanBuilder& builder, Layer& layer, const Call& call) : builder_(builder), layer_(layer), call_(call) {}
 
   void function(ScalarFunction function) {
-    const View result = allocate_result();
     const size_t count = call_.node.is("Clip") ? 1 : call_.input_count();
     if (std::cmp_equal(count, operand_count(function.op)) && !call_.node.is("Mean")) {
-      std::vector<View> operands(count);
-      for (size_t i = 0; i < count; ++i) operands[i] = input(i);
-      builder_.pointwise(function, operands, result, std::exchange(layer_.activation, {}));
+      one_step(function, count);
       return;
     }
+    const View result = allocate_result();
     builder_.copy(input(0), result);
     for (size_t i = 1; i < count; ++i) builder_.pointwise(function, {result, input(i)}, result);
     if (call_.node.is("Mean")) builder_.pointwise({ScalarOp::Div}, {result, scalar(static_cast<float>(count))}, result);
@@ -47,8 +47,7 @@ class Steps {
     channels[0] = call_.shape(0)[1];
     const View scale = builder_.constant(Tensor::from_floats(channels, affine.scale));
     const View shift = builder_.constant(Tensor::from_floats(channels, affine.shift));
-    builder_.pointwise({ScalarOp::MulAdd}, {input(0), scale, shift}, allocate_result(),
-                       std::exchange(layer_.activation, {}));
+    one_step({ScalarOp::MulAdd}, 1, {scale, shift});
   }
 
   void quantize() {
@@ -69,7 +68,38 @@ class Steps {
     builder_.pointwise({ScalarOp::Mul}, {steps, shaped(1, parameters)}, result);
   }
 
+  /// The steps are the same bytes to the graph, which counts them, and to us, who know what they stand for.
+  void relabel(Quantization quantization) {
+    View steps = builder_.stored(call_.node.inputs[0]);
+    if (call_.node.is("QuantizeLinear")) {
+      steps = builder_.quantized(steps, quantization);
+      steps.quantization.reset();
+    } else {
+      steps.quantization = quantization;
+    }
+    builder_.define(output_name(), steps);
+  }
+
  private:
+  /// On the node's first `count` inputs and then on `constants`.
+  void one_step(ScalarFunction function, size_t count, const std::vector<View>& constants = {}) {
+    const auto is_float32 = [&](const std::string& name) {
+      return builder_.graph().value(name).type == DataType::Float32;
+    };
+    const auto names = std::span(call_.node.inputs).first(count);
+    const bool may_be_quantized = is_float32(output_name()) && std::ranges::all_of(names, is_float32);
+
+    std::vector<View> operands;
+    for (const std::string& name : names)
+      operands.push_back(may_be_quantized ? builder_.stored(name) : builder_.view(name));
+    operands.insert(operands.end(), constants.begin(), constants.end());
+    const View result = may_be_quantized
+                            ? builder_.place_value(output_name(), builder_.layout_for(output_name(), order()),
+                                                   [](const View&) { return true; })
+                            : allocate_result();
+    builder_.pointwise(function, operands, result, std::exchange(layer_.activation, {}));
+  }
+
   const std::string& output_name() const { return call_.node.outputs[0]; }
   View input(size_t index) { return builder_.view(call_.node.inputs[index]); }
   View shaped(size_t index, const Shape& shape) { return builder_.reshape(input(index), shape); }
@@ -78,12 +108,12 @@ class Steps {
   /// Room for whole numbers that a half could not hold.
   View exact_like(const View& view) { return builder_.allocate(DataType::Float32, view.shape, view.axis_order()); }
 
-  View allocate_result() {
+  AxisOrder order() {
     std::vector<View> inputs;
-    for (const std::string& name : call_.node.reads()) inputs.push_back(builder_.view(name));
-    return builder_.allocate_value(output_name(),
-                                   order_like(builder_, inputs, builder_.graph().shape(output_name()).size()));
+    for (const std::string& name : call_.node.reads()) inputs.push_back(builder_.stored(name));
+    return order_like(builder_, inputs, builder_.graph().shape(output_name()).size());
   }
+  View allocate_result() { return builder_.allocate_value(output_name(), order()); }
 
   PlanBuilder& builder_;
   Layer& layer_;
@@ -103,6 +133,8 @@ bool lower_pointwise(PlanBuilder& builder, Layer& layer, const Call& call) {
     steps.cast();
   } else if (node.is("Clip")) {
     steps.clip_by_tensors();
+  } else if (const auto symmetric = builder.is_flexible() ? symmetric_quantization(call) : std::nullopt) {
+    steps.relabel(*symmetric);
   } else if (node.is("QuantizeLinear")) {
     steps.quantize();
   } else if (node.is("DequantizeLinear")) {

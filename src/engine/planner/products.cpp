@@ -41,12 +41,28 @@ void add_gemm_terms(PlanBuilder& builder, const Node& node, const View& product)
     builder.pointwise({ScalarOp::MulAdd}, {builder.view(node.inputs[2]), factor("beta"), product}, product);
 }
 
+/// As a convolution over images of one pixel.
+bool add_in_int8(PlanBuilder& builder, Layer& layer, const Call& call, const ProductSizes& sizes) {
+  const Node& node = layer.node;
+  const View left = builder.stored(node.inputs[0]);
+  if (!left.quantization || !call.is_constant(1) || call.rank(1) != 2 || node.get_flag("transA")) return false;
+  const int64_t rows = left.size() / sizes.depth;
+  const Convolution convolution{.input = builder.reshape(left, {rows, sizes.depth, 1, 1}),
+                                .output = {.shape = {rows, sizes.columns, 1, 1}},
+                                .window = Convolution::one_pixel()};
+  return add_flexible(builder, layer, convolution, node.get_flag("transB") ? 0 : 1,
+                      row_major_order(builder.graph().shape(node.outputs[0]).size()));
+}
+
 }  // namespace
 
 bool lower_product(PlanBuilder& builder, Layer& layer, const Call& call) {
   const Node& node = layer.node;
   if ((!node.is("Gemm") && !node.is("MatMul")) || !is_floating(call.type(0))) return false;
   ProductSizes sizes = product_sizes(call);
+  const bool plain = is_plain(call, sizes.columns);
+  if (plain && add_in_int8(builder, layer, call, sizes)) return true;
+
   View left = matrix_operand(builder, node, 0);
   const View right = matrix_operand(builder, node, 1);
   // Against a single matrix, a stack of matrices is one tall matrix.
@@ -61,11 +77,7 @@ bool lower_product(PlanBuilder& builder, Layer& layer, const Call& call) {
   MatrixProduct product{as_stack(builder, left, sizes.batch, false), as_stack(builder, right, sizes.batch, true),
                         output};
 
-  const bool plain = is_plain(call, sizes.columns);
-  if (plain) {
-    const std::string bias = call.has(2) ? node.inputs[2] : std::exchange(layer.bias, {});
-    product.epilogue = take_epilogue(builder, layer, bias, output, row_major_order(3));
-  }
+  if (plain) product.epilogue = take_epilogue(builder, layer, output, row_major_order(3));
   builder.add(std::move(product));
   if (!plain) add_gemm_terms(builder, node, result);
   return true;

@@ -18,18 +18,31 @@ Window as_image(Window window) {
   return window;
 }
 
-struct Images {
-  View input;
-  View output;
-};
+View stored_image(PlanBuilder& builder, const Node& node) {
+  const View source = builder.stored(node.inputs[0]);
+  return builder.reshape(source, as_image(source.shape));
+}
 
-Images channels_last_images(PlanBuilder& builder, const Node& node) {
-  const View source = builder.view(node.inputs[0]);
-  const View input = builder.reshape(source, as_image(source.shape));
-  const View output = builder.allocate_value(node.outputs[0], channels_last_order(source.rank()));
-  const AxisOrder order = channels_last_order(input.rank());
-  return {builder.dense(input, builder.working_type(), order),
-          builder.dense(builder.reshape(output, as_image(output.shape)), builder.working_type(), order)};
+View working_image(PlanBuilder& builder, const View& image) {
+  return builder.dense(image, builder.working_type(), channels_last_order(image.rank()));
+}
+
+View allocate_image(PlanBuilder& builder, const Call& call) {
+  const View output = builder.allocate_value(call.node.outputs[0], channels_last_order(call.rank(0)));
+  return working_image(builder, builder.reshape(output, as_image(output.shape)));
+}
+
+/// The greatest of some steps is a step, so a max pool keeps them.
+void make_flexible(PlanBuilder& builder, const Call& call, Pooling& pooling) {
+  View& input = pooling.input;
+  const DataType type = input.quantization && pooling.kind == Pooling::Kind::Max ? input.type : builder.working_type();
+  if (input.type != type || !has_even_pixels(input))
+    input = builder.dense(input, type, channels_last_order(input.rank()));
+
+  const std::string& name = call.node.outputs[0];
+  View layout = dense_view(type, builder.graph().shape(name), channels_last_order(call.rank(0)));
+  layout.quantization = input.quantization;
+  pooling.output = *builder.place_value(name, layout, has_even_pixels).reshaped(as_image(layout.shape));
 }
 
 }  // namespace
@@ -37,18 +50,19 @@ Images channels_last_images(PlanBuilder& builder, const Node& node) {
 bool lower_convolution(PlanBuilder& builder, Layer& layer, const Call& call) {
   const Node& node = layer.node;
   if ((!node.is("Conv") && !node.is("ConvTranspose")) || !is_floating(call.type(0))) return false;
-  const auto [input, output] = channels_last_images(builder, node);
   const View weights = builder.reshape(builder.view(node.inputs[1]), as_image(call.shape(1)));
-  builder.add(Convolution{
-      .input = input,
-      .weights = builder.dense(weights, DataType::Float32, row_major_order(weights.rank())),
-      .output = output,
-      .window = as_image(window_of(call)),
-      .groups = node.get_int("group", 1),
-      .transposed = node.is("ConvTranspose"),
-      .epilogue =
-          take_epilogue(builder, layer, call.has(2) ? node.inputs[2] : "", output, channels_last_order(output.rank())),
-  });
+  Convolution convolution{.input = stored_image(builder, node),
+                          .weights = builder.dense(weights, DataType::Float32, row_major_order(weights.rank())),
+                          .output = {.shape = as_image(builder.graph().shape(node.outputs[0]))},
+                          .window = as_image(window_of(call)),
+                          .groups = node.get_int("group", 1),
+                          .transposed = node.is("ConvTranspose")};
+  if (add_flexible(builder, layer, convolution, 0, channels_last_order(call.rank(0)))) return true;
+
+  convolution.input = working_image(builder, convolution.input);
+  convolution.output = allocate_image(builder, call);
+  convolution.epilogue = take_epilogue(builder, layer, convolution.output, channels_last_order(weights.rank()));
+  builder.add(std::move(convolution));
   return true;
 }
 
@@ -60,8 +74,14 @@ bool lower_pooling(PlanBuilder& builder, Layer& layer, const Call& call) {
   if (node.is("AveragePool")) {
     kind = node.get_flag("count_include_pad") ? Pooling::Kind::AverageCountingPads : Pooling::Kind::Average;
   }
-  const auto [input, output] = channels_last_images(builder, node);
-  builder.add(Pooling{input, output, as_image(window_of(call)), kind});
+  Pooling pooling{.input = stored_image(builder, node), .window = as_image(window_of(call)), .kind = kind};
+  if (builder.is_flexible()) {
+    make_flexible(builder, call, pooling);
+  } else {
+    pooling.input = working_image(builder, pooling.input);
+    pooling.output = allocate_image(builder, call);
+  }
+  builder.add(std::move(pooling));
   return true;
 }
 

@@ -1,43 +1,13 @@
-#include <utility>
-
 #include "backends/cuda/kernels/convolution.h"
-#include "backends/cuda/kernels/indexing.cuh"
-#include "backends/cuda/kernels/packs.cuh"
+#include "backends/cuda/kernels/destination.cuh"
 
 namespace tandem::cuda {
 namespace {
 
-template <size_t... kOps>
-__device__ float apply_activation(ScalarFunction activation, float x, std::index_sequence<kOps...> /*every_op*/) {
-  Floats<1> value{x};
-  // The other ops are compiled out.
-  (void)((is_activation(ScalarOp{kOps}) && apply_one_of<1, ScalarOp{kOps}>(activation, value)) || ...);
-  return value[0];
-}
-
-/// Out of line, for the activations that are too long to repeat for each element of a pack.
-__device__ __noinline__ float activate(ScalarFunction activation, float x) {
-  return apply_activation(activation, x, std::make_index_sequence<kScalarOpCount>{});
-}
-
-/// Stores the thread's pack.
-template <class T, int kWidth>
-__device__ void finish(const Destination& destination, int channel, Floats<kWidth> sums) {
-  using enum ScalarOp;
-  const int offset = static_cast<int>(thread_index()) * kWidth;
-  const auto bias = load_pack<float, kWidth>(destination.bias, channel, destination.bias != nullptr);
-  const auto residual = load_pack<T, kWidth>(destination.residual, offset, destination.residual != nullptr);
-  for (int i = 0; i < kWidth; ++i) sums[i] = sums[i] + bias[i] + residual[i];
-  if (!apply_one_of<kWidth, Identity, Relu, Clip, LeakyRelu, HardSwish>(destination.activation, sums)) {
-#pragma unroll
-    for (int i = 0; i < kWidth; ++i) sums[i] = activate(destination.activation, sums[i]);
-  }
-  store_pack<T, kWidth>(destination.output, offset, sums);
-}
-
 template <class T, int kWidth, WindowKind kKind>
 __global__ void direct_convolution(const __grid_constant__ ConvolutionArguments arguments) {
   const Sliding& sliding = arguments.sliding;
+  await_inputs();
   if (thread_index() >= sliding.count) return;
   const Place place = locate(sliding, thread_index());
 
@@ -58,43 +28,32 @@ __global__ void direct_convolution(const __grid_constant__ ConvolutionArguments 
       for (int i = 0; i < kWidth; ++i) sums[i] += x * weights[i];
     }
   });
-  finish<T, kWidth>(arguments.destination, place.channel, sums);
-}
-
-template <class T, int kWidth, WindowKind kKind>
-__global__ void depthwise_convolution(const __grid_constant__ ConvolutionArguments arguments) {
-  const Sliding& sliding = arguments.sliding;
-  if (thread_index() >= sliding.count) return;
-  const Place place = locate(sliding, thread_index());
-
-  Floats<kWidth> sums{};
-  for_each_tap<kKind>(sliding, place, [&](int tap, int offset, bool inside) {
-    const auto x = load_pack<T, kWidth>(arguments.input, offset + place.channel, inside);
-    const auto weights = load_pack<T, kWidth>(arguments.weights, tap * sliding.input_channels + place.channel);
-    for (int i = 0; i < kWidth; ++i) sums[i] += x[i] * weights[i];
-  });
-  finish<T, kWidth>(arguments.destination, place.channel, sums);
+  finish<kWidth>(arguments.destination, place.pixel, place.channel, sums);
 }
 
 template <class T, int kWidth>
 __global__ void unfold(const __grid_constant__ UnfoldArguments arguments) {
   const Sliding& sliding = arguments.sliding;
+  await_inputs();
   if (thread_index() >= sliding.count) return;
   const Place place = locate(sliding, thread_index());
   const int row = (static_cast<int>(thread_index()) * kWidth - place.channel) * sliding.taps();
 
   for_each_tap<WindowKind::Any>(sliding, place, [&](int tap, int offset, bool inside) {
     const auto x = load_pack<T, kWidth>(arguments.input, offset + place.channel, inside);
-    store_pack<T, kWidth>(arguments.output, row + tap * sliding.input_channels + place.channel, x);
+    store_pack<T, kWidth>(arguments.output, row + tap * sliding.channels() + place.channel, x);
   });
 }
 
 template <class T, int kWidth>
 __global__ void epilogue(const __grid_constant__ EpilogueArguments arguments) {
-  uint32_t index = thread_index();
-  if (index >= arguments.count) return;
-  const auto sums = load_pack<T, kWidth>(arguments.destination.output, static_cast<int>(index) * kWidth);
-  finish<T, kWidth>(arguments.destination, peel(index, arguments.packs_per_pixel) * kWidth, sums);
+  await_inputs();
+  if (thread_index() >= arguments.count) return;
+  const void* output = arguments.destination.output.elements.data;
+  const auto sums = load_pack<T, kWidth>(output, static_cast<int>(thread_index()) * kWidth);
+  uint32_t pixel = thread_index();
+  const int channel = peel(pixel, arguments.packs_per_pixel) * kWidth;
+  finish<kWidth>(arguments.destination, pixel, channel, sums);
 }
 
 }  // namespace
@@ -107,14 +66,6 @@ void launch_direct_convolution(const ConvolutionArguments& arguments, cudaStream
   });
 }
 
-void launch_depthwise_convolution(const ConvolutionArguments& arguments, cudaStream_t stream) {
-  with_pack(arguments.sliding.type, arguments.sliding.width, [&]<class T, int kWidth> {
-    const auto kernel = arguments.sliding.is_3x3() ? depthwise_convolution<T, kWidth, WindowKind::Unrolled3x3>
-                                                   : depthwise_convolution<T, kWidth, WindowKind::Any>;
-    launch_threads(kernel, arguments.sliding.count, arguments, stream);
-  });
-}
-
 void launch_unfold(const UnfoldArguments& arguments, cudaStream_t stream) {
   const Sliding& sliding = arguments.sliding;
   with_pack(sliding.type, sliding.width,
@@ -122,7 +73,7 @@ void launch_unfold(const UnfoldArguments& arguments, cudaStream_t stream) {
 }
 
 void launch_epilogue(const EpilogueArguments& arguments, cudaStream_t stream) {
-  with_pack(arguments.type, arguments.width,
+  with_pack(arguments.destination.output.elements.type, arguments.destination.width,
             [&]<class T, int kWidth> { launch_threads(epilogue<T, kWidth>, arguments.count, arguments, stream); });
 }
 

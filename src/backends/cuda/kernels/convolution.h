@@ -2,18 +2,9 @@
 
 #include <driver_types.h>
 
-#include "backends/cuda/kernels/indexing.h"
-#include "graph/ops/scalar.h"
+#include "backends/cuda/kernels/destination.h"
 
 namespace tandem::cuda {
-
-/// Where sums go, and what is done to them on the way: bias, then residual, then activation.
-struct Destination {
-  void* output = nullptr;
-  const float* bias = nullptr;
-  const void* residual = nullptr;
-  ScalarFunction activation;
-};
 
 struct ConvolutionArguments {
   Sliding sliding;
@@ -31,6 +22,14 @@ void launch_direct_convolution(const ConvolutionArguments& arguments, cudaStream
 /// One filter for each channel, not transposed. The weights are [tap, channel].
 void launch_depthwise_convolution(const ConvolutionArguments& arguments, cudaStream_t stream);
 
+/// The same, with a thread for kStripPixels neighbours in a row, which share their weights and most of their input.
+/// `sliding` counts strips for pixels. The window is 3x3 or 5x5 and undilated, with a stride of 1 or 2 along the row.
+/// A pack has from 2 to kMaxStripWidth channels.
+void launch_depthwise_strips(const ConvolutionArguments& arguments, int output_width, cudaStream_t stream);
+
+inline constexpr int kStripPixels = 4;
+inline constexpr int kMaxStripWidth = 4;
+
 struct UnfoldArguments {
   Sliding sliding;  ///< With as many output channels as input channels.
   const void* input = nullptr;
@@ -41,8 +40,6 @@ struct UnfoldArguments {
 void launch_unfold(const UnfoldArguments& arguments, cudaStream_t stream);
 
 struct EpilogueArguments {
-  DataType type = DataType::Unknown;
-  int width = 1;
   uint32_t count = 0;
   Divisor packs_per_pixel;
   Destination destination;

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include "backends/cuda/kernels/indexing.h"
+#include "backends/cuda/kernels/launch.cuh"
 
 namespace tandem::cuda {
 
 inline constexpr uint32_t kBlockThreads = 128;
 
+inline uint32_t blocks_for(uint32_t threads) { return (threads + kBlockThreads - 1) / kBlockThreads; }
+
 /// Launches at least `threads` threads.
 template <class Arguments>
 void launch_threads(void (*kernel)(Arguments), uint32_t threads, const Arguments& arguments, cudaStream_t stream) {
-  kernel<<<(threads + kBlockThreads - 1) / kBlockThreads, kBlockThreads, 0, stream>>>(arguments);
+  launch(kernel, {blocks_for(threads), kBlockThreads}, stream, arguments);
 }
 
 __device__ inline uint32_t thread_index() { return blockIdx.x * kBlockThreads + threadIdx.x; }
@@ -40,6 +41,7 @@ __device__ std::array<int, kViews> locate(const Walk<kViews>& walk, uint32_t ind
 
 /// The pack of a sliding window's output that one thread computes.
 struct Place {
+  uint32_t pixel;  ///< Counted through all images.
   int image;
   std::array<int, 3> position;
   int channel;
@@ -48,6 +50,7 @@ struct Place {
 __device__ inline Place locate(const Sliding& sliding, uint32_t index) {
   Place place;
   place.channel = peel(index, sliding.packs_per_pixel) * sliding.width;
+  place.pixel = index;
   for (int axis = 2; axis >= 0; --axis) place.position[axis] = peel(index, sliding.axes[axis].output);
   place.image = static_cast<int>(index);
   return place;
@@ -94,7 +97,7 @@ __device__ void for_each_tap(const Sliding& sliding, const Place& place, const V
 #pragma unroll 3
       for (int k = 0; k < (kUnrolled ? 3 : sliding.axes[2].kernel); ++k) {
         const uint32_t x = source(2, k);
-        visit(tap++, static_cast<int>((row + x) * sliding.input_channels), z < depth && y < height && x < width);
+        visit(tap++, static_cast<int>((row + x) * sliding.input_pitch), z < depth && y < height && x < width);
       }
     }
   }

@@ -13,6 +13,7 @@
 namespace tandem::cuda {
 
 inline constexpr int kMaxPackBytes = 16;
+inline constexpr int kMaxPackWidth = 8;
 
 /// Divides numbers below 2^31 with a multiplication and a shift (Granlund and Montgomery); a GPU has no divider.
 struct Divisor {
@@ -46,9 +47,12 @@ struct Operand {
   DataType type = DataType::Unknown;
   int step = 1;            ///< Between the elements of a pack.
   bool is_packed = false;  ///< Whether every pack is contiguous and aligned.
+  float scale = 1;         ///< What a step of int8 stands for.
+  float inverse_scale = 1;
+  bool ties_to_even = false;
 };
 
-/// A window that slides over a dense channels-last image, with a thread for each pack of the output.
+/// A window that slides over a channels-last image, with a thread for each pack of the output.
 /// Two spatial axes are three whose first has length 1.
 struct Sliding {
   struct Axis {
@@ -65,9 +69,10 @@ struct Sliding {
   int width = 1;
   uint32_t count = 0;
   Divisor packs_per_pixel;
-  int input_channels = 0;
+  int input_pitch = 0;  ///< From one pixel to the next.
   std::array<Axis, 3> axes{};
 
+  constexpr int channels() const { return static_cast<int>(packs_per_pixel.value) * width; }
   constexpr int taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
   constexpr bool is_3x3() const { return axes[0].kernel == 1 && axes[1].kernel == 3 && axes[2].kernel == 3; }
 };

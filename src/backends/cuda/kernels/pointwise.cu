@@ -19,6 +19,7 @@ template <int kWidth>
 __global__ void packed_pointwise(const __grid_constant__ PointwiseArguments arguments) {
   using enum ScalarOp;
   const auto& [function, activation, operands, walk, width] = arguments;
+  await_inputs();
   if (thread_index() >= walk.count) return;
   const auto offsets = locate(walk, thread_index());
 
@@ -78,6 +79,7 @@ __device__ To convert(From value) {
 template <class Number>
 __global__ void general_pointwise(const __grid_constant__ PointwiseArguments arguments) {
   const auto& [function, activation, operands, walk, width] = arguments;
+  await_inputs();
   if (thread_index() >= walk.count) return;
   const auto offsets = locate(walk, thread_index());
 
@@ -96,7 +98,7 @@ __global__ void general_pointwise(const __grid_constant__ PointwiseArguments arg
 }  // namespace
 
 void launch_packed_pointwise(const PointwiseArguments& arguments, cudaStream_t stream) {
-  with_width<kMaxPackBytes / sizeof(half)>(arguments.width, [&]<int kWidth> {
+  with_width<kMaxPackWidth>(arguments.width, [&]<int kWidth> {
     launch_threads(packed_pointwise<kWidth>, arguments.walk.count, arguments, stream);
   });
 }

@@ -28,6 +28,7 @@ __device__ float counted_taps(const PoolingArguments& arguments, const Place& pl
 template <class T, int kWidth, WindowKind kKind>
 __global__ void pool(const __grid_constant__ PoolingArguments arguments) {
   const Sliding& sliding = arguments.sliding;
+  await_inputs();
   if (thread_index() >= sliding.count) return;
   const Place place = locate(sliding, thread_index());
 
@@ -49,13 +50,44 @@ __global__ void pool(const __grid_constant__ PoolingArguments arguments) {
     });
     if (is_all_pads) result.fill(-FLT_MAX);
   }
-  store_pack<T, kWidth>(arguments.output, static_cast<int>(thread_index()) * kWidth, result);
+  store_pack<T, kWidth>(arguments.output, place.pixel * arguments.output_pitch + place.channel, result);
+}
+
+/// Steps are compared as they are, four at a time.
+template <int kWidth, WindowKind kKind>
+__global__ void pool_steps(const __grid_constant__ PoolingArguments arguments) {
+  using Words = Pack<uint32_t, (kWidth + 3) / 4>;
+  constexpr uint32_t kLeast = 0x80808080;
+  const Sliding& sliding = arguments.sliding;
+  await_inputs();
+  if (thread_index() >= sliding.count) return;
+  const Place place = locate(sliding, thread_index());
+
+  Words largest;
+  for (uint32_t& word : largest.elements) word = kLeast;
+  for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
+    const auto steps = load_raw<int8_t, kWidth>(arguments.input, offset + place.channel, inside);
+    Words words{};
+    memcpy(&words, &steps, kWidth);
+    for (int i = 0; i < (kWidth + 3) / 4; ++i)
+      largest.elements[i] = __vmaxs4(largest.elements[i], inside ? words.elements[i] : kLeast);
+  });
+  Pack<int8_t, kWidth> result;
+  memcpy(&result, &largest, kWidth);
+  pack_at<int8_t, kWidth>(arguments.output, place.pixel * arguments.output_pitch + place.channel) = result;
 }
 
 }  // namespace
 
 void launch_pooling(const PoolingArguments& arguments, cudaStream_t stream) {
   const Sliding& sliding = arguments.sliding;
+  if (sliding.type == DataType::Int8) {
+    return with_width<kMaxPackBytes>(sliding.width, [&]<int kWidth> {
+      const auto kernel =
+          sliding.is_3x3() ? pool_steps<kWidth, WindowKind::Unrolled3x3> : pool_steps<kWidth, WindowKind::Any>;
+      launch_threads(kernel, sliding.count, arguments, stream);
+    });
+  }
   with_pack(sliding.type, sliding.width, [&]<class T, int kWidth> {
     const auto kernel = sliding.is_3x3() ? pool<T, kWidth, WindowKind::Unrolled3x3> : pool<T, kWidth, WindowKind::Any>;
     launch_threads(kernel, sliding.count, arguments, stream);

@@ -10,6 +10,7 @@ struct PoolingArguments {
   Sliding sliding;
   const void* input = nullptr;
   void* output = nullptr;
+  int output_pitch = 0;
   bool averages = false;
   bool counts_pads = false;
 };

@@ -7,6 +7,7 @@ namespace {
 
 template <int kWidth>
 __global__ void resample(const __grid_constant__ ResamplingArguments arguments) {
+  await_inputs();
   if (thread_index() >= arguments.walk.count) return;
   const auto [target, source, first_row, first_column] = locate(arguments.walk, thread_index());
   const auto& [rows, columns] = arguments.axes;
@@ -22,13 +23,13 @@ __global__ void resample(const __grid_constant__ ResamplingArguments arguments) 
       for (int i = 0; i < kWidth; ++i) sums[i] += row.weight * column.weight * x[i];
     }
   }
-  store<kWidth>(arguments.output, target, sums);
+  store_floating<kWidth>(arguments.output, target, sums);
 }
 
 }  // namespace
 
 void launch_resampling(const ResamplingArguments& arguments, cudaStream_t stream) {
-  with_width<kMaxPackBytes / sizeof(half)>(
+  with_width<kMaxPackWidth>(
       arguments.width, [&]<int kWidth> { launch_threads(resample<kWidth>, arguments.walk.count, arguments, stream); });
 }
 

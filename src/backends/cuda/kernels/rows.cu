@@ -25,6 +25,7 @@ class TeamMember {
     // A team past the last row has nothing to do, but must still reach the block's barriers.
     length_ = row < arguments.rows.count ? arguments.within_row.count : 0;
     start_ = locate(arguments.rows, row < arguments.rows.count ? row : 0);
+    await_inputs();
   }
 
   /// Combines `term(element, position)` over the row, and gives every member the result.
@@ -60,7 +61,8 @@ class TeamMember {
   __device__ void transform(const Map& map) const {
 #pragma unroll 2
     for (uint32_t position = rank_; position < length_; position += arguments_.team_size) {
-      store<1>(arguments_.output, start_[1] + locate(arguments_.within_row, position)[1], {map(element(position))});
+      store_floating<1>(arguments_.output, start_[1] + locate(arguments_.within_row, position)[1],
+                        {map(element(position))});
     }
   }
 
@@ -89,7 +91,7 @@ __global__ void __launch_bounds__(kMaxRowBlockThreads)
     return fold.term == Fold::Term::Square ? x * x : std::fabs(x);
   });
   if (member.leads())
-    store<1>(arguments.output, member.output_offset(), {fold.takes_root ? std::sqrt(result) : result});
+    store_floating<1>(arguments.output, member.output_offset(), {fold.takes_root ? std::sqrt(result) : result});
 }
 
 __global__ void __launch_bounds__(kMaxRowBlockThreads)
@@ -138,7 +140,7 @@ void launch_teams(void (*kernel)(RowArguments, Extras...), cudaStream_t stream, 
   const uint32_t teams = arguments.teams_per_block;
   const uint32_t members = arguments.team_size;
   const dim3 block = arguments.interleaved ? dim3(teams, members) : dim3(members, teams);
-  kernel<<<(arguments.rows.count + teams - 1) / teams, block, 0, stream>>>(arguments, extras...);
+  launch(kernel, {(arguments.rows.count + teams - 1) / teams, block}, stream, arguments, extras...);
 }
 
 }  // namespace

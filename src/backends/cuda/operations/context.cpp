@@ -42,16 +42,20 @@ void* Context::pack(Routine& routine, const View& view, DataType type, std::vect
   return packed;
 }
 
+void Context::borrow(const View& view, const std::function<void(void*)>& use) {
+  const Memory original = queue.upload(plan_.constant_under(view)->bytes());
+  use(first_element(original.get(), view));
+  queue.wait();
+}
+
 Memory Context::pack_constant(const View& view, const View& layout) {
   std::vector<PackedConstant>& earlier = packed_[view.buffer];
   for (const PackedConstant& each : earlier) {
     if (Memory memory = each.memory.lock(); memory && each.source == view && each.layout == layout) return memory;
   }
   // The device transposes and converts far faster than the host.
-  const Memory original = queue.upload(plan_.constant_under(view)->bytes());
   Memory packed = allocate_for(layout);
-  copy(view, first_element(original.get(), view), layout, packed.get())(queue);
-  queue.wait();
+  borrow(view, [&](void* original) { copy(view, original, layout, packed.get())(queue); });
   earlier.push_back({view, layout, packed});
   return packed;
 }

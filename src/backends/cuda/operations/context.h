@@ -19,12 +19,17 @@ class Context {
 
   bool is_constant(const View& view) const { return plan_.constant_under(view) != nullptr; }
 
+  DataType working_type() const { return plan_.working_type; }
+
   /// Of the view's first element. A constant is uploaded when it is first asked for.
   void* address(const View& view);
 
   /// The address of a dense, aligned copy with this type and axis order; row-major by default.
   /// A constant is copied now, once for all who ask. Anything else is copied by a launch added to `routine`.
   void* pack(Routine& routine, const View& view, DataType type, std::vector<size_t> order = {});
+
+  /// Calls `use` with the address of a constant's first element, on the device until the work it enqueues is done.
+  void borrow(const View& view, const std::function<void(void*)>& use);
 
   Queue& queue;
   Tuner& tuner;

@@ -7,6 +7,7 @@
 #include "backends/cuda/operations/epilogue.h"
 #include "backends/cuda/operations/layout.h"
 #include "backends/cuda/operations/lowering.h"
+#include "backends/cuda/operations/tiled_convolution.h"
 
 namespace tandem::cuda {
 namespace {
@@ -17,10 +18,6 @@ constexpr int64_t kMaxDirectDepth = 160;
 int64_t inputs_per_group(const Convolution& convolution) { return convolution.input.shape[1] / convolution.groups; }
 int64_t outputs_per_group(const Convolution& convolution) { return convolution.output.shape[1] / convolution.groups; }
 
-bool is_depthwise(const Convolution& convolution) {
-  return !convolution.transposed && inputs_per_group(convolution) == 1 && outputs_per_group(convolution) == 1;
-}
-
 /// [group, tap, input channel, output channel]
 View weights_by_group(const Convolution& convolution) {
   const Shape& shape = convolution.weights.shape;
@@ -29,26 +26,85 @@ View weights_by_group(const Convolution& convolution) {
   return convolution.transposed ? split.permuted({0, 3, 1, 2}) : split.permuted({0, 3, 2, 1});
 }
 
-Routine own_kernel(Context& context, const Convolution& convolution) {
-  const auto& [input, weights, output, window, groups, transposed, epilogue] = convolution;
-  const bool depthwise = is_depthwise(convolution);
-  const int width =
-      epilogue_width(epilogue, output, depthwise ? run_width(input, groups) : outputs_per_group(convolution));
-  const std::vector<size_t> order = depthwise ? std::vector<size_t>{1, 0, 2, 3} : row_major_order(4);
+int widest_pack(DataType type) { return std::min(kMaxPackWidth, kMaxPackBytes / static_cast<int>(size_of(type))); }
 
+/// For a kernel with a thread for each pack of the output.
+ConvolutionArguments arguments_for(Context& context, Routine& routine, const Convolution& convolution, int width) {
+  const auto& [input, weights, output, window, groups, transposed, epilogue] = convolution;
+  const auto order = convolution.is_depthwise() ? std::vector<size_t>{1, 0, 2, 3} : row_major_order(4);
+  return {.sliding = sliding_of(window, input, output, width),
+          .input = context.address(input),
+          .weights = context.pack(routine, weights_by_group(convolution), input.type, order),
+          .destination = destination_of(context, routine, epilogue, output, width),
+          .inputs_per_group = static_cast<int>(inputs_per_group(convolution)),
+          .outputs_per_group = Divisor(outputs_per_group(convolution)),
+          .transposed = transposed};
+}
+
+Routine by_pixels(Context& context, const Convolution& convolution, int width) {
   Routine routine;
-  const ConvolutionArguments arguments{
-      .sliding = sliding_of(window, input, output, width),
-      .input = context.address(input),
-      .weights = context.pack(routine, weights_by_group(convolution), input.type, order),
-      .destination = destination_of(context, routine, epilogue, output),
-      .inputs_per_group = static_cast<int>(inputs_per_group(convolution)),
-      .outputs_per_group = Divisor(outputs_per_group(convolution)),
-      .transposed = transposed,
-  };
+  const ConvolutionArguments arguments = arguments_for(context, routine, convolution, width);
   routine.launches.push_back(
-      bind_kernel(depthwise ? launch_depthwise_convolution : launch_direct_convolution, arguments));
+      bind_kernel(convolution.is_depthwise() ? launch_depthwise_convolution : launch_direct_convolution, arguments));
   return routine;
+}
+
+Routine by_strips(Context& context, const Convolution& convolution, int width) {
+  Routine routine;
+  ConvolutionArguments arguments = arguments_for(context, routine, convolution, width);
+  Sliding& sliding = arguments.sliding;
+  const uint32_t pixels = sliding.axes[2].output.value;
+  sliding.axes[2].output = Divisor(ceil_div(pixels, kStripPixels));
+  sliding.count = sliding.count / pixels * sliding.axes[2].output.value;
+  routine.launches.push_back(bind_kernel(launch_depthwise_strips, arguments, static_cast<int>(pixels)));
+  return routine;
+}
+
+/// Bound by memory, so no library beats one pass with the epilogue in it. Narrow packs make more threads.
+Candidates depthwise_candidates(Context& context, const Convolution& convolution) {
+  std::vector<View> views = finished_views(convolution.epilogue, convolution.output);
+  views.push_back(*as_pixels(convolution.input));
+  const int widest = common_width(views, widest_pack(convolution.input.type));
+  const Window& window = convolution.window;
+  const bool has_strips = (window.kernel == Shape{3, 3} || window.kernel == Shape{5, 5}) && window.dilations[1] == 1 &&
+                          window.strides[1] <= 2;
+
+  Candidates candidates;
+  for (int width = widest; width >= std::min(widest, 2); width /= 2) {
+    candidates.push_back(
+        {fmt::format("pixels of {}", width), [&, width] { return by_pixels(context, convolution, width); }});
+    if (has_strips && width > 1 && width <= kMaxStripWidth)
+      candidates.push_back(
+          {fmt::format("strips of {}", width), [&, width] { return by_strips(context, convolution, width); }});
+  }
+  return candidates;
+}
+
+Candidates direct_candidates(Context& context, const Convolution& convolution) {
+  const int widest = run_width(dense_view(convolution.input.type, {}, {}), outputs_per_group(convolution));
+  const int width = common_width(finished_views(convolution.epilogue, convolution.output), widest);
+  const int64_t depth = inputs_per_group(convolution) * element_count(convolution.window.kernel);
+  return {{.name = "direct",
+           .build = [&, width] { return by_pixels(context, convolution, width); },
+           .is_last_resort = depth > kMaxDirectDepth}};
+}
+
+/// Whether it makes no use of being flexible.
+bool is_dense(const Context& context, const Convolution& convolution) {
+  const auto fits = [&](const View& view) {
+    return view.type == context.working_type() && view.is_dense(channels_last_order(view.rank()));
+  };
+  return fits(convolution.input) && fits(convolution.output) &&
+         fits(convolution.epilogue.residual.value_or(convolution.output));
+}
+
+/// The libraries read the strides of axes of length 1 too.
+Convolution with_dense_strides(Convolution convolution) {
+  const auto tidy = [](View& view) { view.strides = dense_strides(view.shape, channels_last_order(view.rank())); };
+  tidy(convolution.input);
+  tidy(convolution.output);
+  if (convolution.epilogue.residual) tidy(*convolution.epilogue.residual);
+  return convolution;
 }
 
 std::string problem_of(const Context& context, const Convolution& convolution) {
@@ -62,17 +118,23 @@ std::string problem_of(const Context& context, const Convolution& convolution) {
 
 }  // namespace
 
-Routine lower(Context& context, const Convolution& convolution) {
-  // Bound by memory, so nothing beats one pass with the epilogue in it.
-  if (is_depthwise(convolution)) return own_kernel(context, convolution);
+Routine lower(Context& context, const Convolution& planned) {
+  const bool dense = is_dense(context, planned);
+  const Convolution convolution = dense ? with_dense_strides(planned) : planned;
+  std::vector<Family> families;
+  const auto add = [&](auto list) { families.emplace_back([&, list] { return list(context, convolution); }); };
 
-  Candidates candidates = cudnn_candidates(context, convolution);
-  std::ranges::move(matrix_product_candidates(context, convolution), std::back_inserter(candidates));
-  const int64_t depth = inputs_per_group(convolution) * element_count(convolution.window.kernel);
-  candidates.push_back({.name = "direct",
-                        .build = [&] { return own_kernel(context, convolution); },
-                        .is_last_resort = depth > kMaxDirectDepth});
-  return context.tuner.choose(context.queue, problem_of(context, convolution), candidates);
+  if (convolution.is_depthwise()) {
+    add(depthwise_candidates);
+  } else {
+    if (fits_tiles(context, convolution)) add(tile_candidates);
+    if (dense) {
+      add(cudnn_candidates);
+      add(matrix_product_candidates);
+      add(direct_candidates);
+    }
+  }
+  return context.tuner.choose(context.queue, problem_of(context, convolution), families);
 }
 
 }  // namespace tandem::cuda

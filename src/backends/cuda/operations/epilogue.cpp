@@ -4,29 +4,46 @@
 
 namespace tandem::cuda {
 
-Destination destination_of(Context& context, Routine& routine, const Epilogue& epilogue, const View& output) {
-  Destination destination{.output = context.address(output), .activation = epilogue.activation};
-  if (const auto& bias = epilogue.bias) {
-    const bool aligned = alignment_of(*bias) == kMaxPackBytes;
-    destination.bias = static_cast<float*>(aligned ? context.address(*bias) : context.pack(routine, *bias, bias->type));
-  }
-  if (epilogue.residual) destination.residual = context.address(*epilogue.residual);
-  return destination;
+std::vector<View> finished_views(const Epilogue& epilogue, const View& output) {
+  std::vector<View> views{*as_pixels(output)};
+  if (epilogue.residual) views.push_back(*as_pixels(*epilogue.residual));
+  return views;
 }
 
-int epilogue_width(const Epilogue& epilogue, const View& output, int64_t channels) {
-  return run_width(epilogue.residual.value_or(output), run_width(output, channels));
+Destination destination_of(Context& context, Routine& routine, const Epilogue& epilogue, const View& output,
+                           int width) {
+  const auto images_of = [&](const View& pixels) {
+    return Images{operand_of(pixels, context.address(pixels), width), static_cast<int>(pixels.strides[0]),
+                  static_cast<int>(pixels.strides[1])};
+  };
+  const auto per_channel = [&](const std::optional<View>& values) -> const float* {
+    if (!values) return nullptr;
+    const bool aligned = alignment_of(*values) == kMaxPackBytes;
+    return static_cast<float*>(aligned ? context.address(*values) : context.pack(routine, *values, values->type));
+  };
+  const std::vector<View> views = finished_views(epilogue, output);
+  return {.output = images_of(views.front()),
+          .residual = epilogue.residual ? images_of(views.back()) : Images{},
+          .scales = per_channel(epilogue.scales),
+          .bias = per_channel(epilogue.bias),
+          .activation = epilogue.activation,
+          .pixels_per_image = Divisor(views.front().shape[1]),
+          .channels = static_cast<int>(output.shape[1]),
+          .width = width};
 }
 
-void append_epilogue(Context& context, Routine& routine, const Epilogue& epilogue, const View& output,
-                     int64_t channels) {
+void append_epilogue(Context& context, Routine& routine, Epilogue epilogue, View output, int64_t channels) {
   if (!epilogue.bias && !epilogue.residual && epilogue.activation.op == ScalarOp::Identity) return;
-  const int width = epilogue_width(epilogue, output, channels);
-  const EpilogueArguments arguments{.type = output.type,
-                                    .width = width,
-                                    .count = static_cast<uint32_t>(output.size() / width),
+  const auto flatten = [&](View& view) {
+    view.shape = {view.size() / channels, channels, 1};
+    view.strides = row_major_strides(view.shape);
+  };
+  flatten(output);
+  if (epilogue.residual) flatten(*epilogue.residual);
+  const int width = common_width(finished_views(epilogue, output), pack_width(*as_pixels(output)));
+  const EpilogueArguments arguments{.count = static_cast<uint32_t>(output.size() / width),
                                     .packs_per_pixel = Divisor(channels / width),
-                                    .destination = destination_of(context, routine, epilogue, output)};
+                                    .destination = destination_of(context, routine, epilogue, output, width)};
   routine.launches.push_back(bind_kernel(launch_epilogue, arguments));
 }
 

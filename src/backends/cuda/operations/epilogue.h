@@ -7,14 +7,14 @@
 
 namespace tandem::cuda {
 
-Destination destination_of(Context& context, Routine& routine, const Epilogue& epilogue, const View& output);
+/// The output and the residual, if there is one, as [image, pixel, channel].
+std::vector<View> finished_views(const Epilogue& epilogue, const View& output);
 
-/// The widest pack in which runs of `channels` can be finished.
-int epilogue_width(const Epilogue& epilogue, const View& output, int64_t channels);
+/// For images, in packs of `width` channels.
+Destination destination_of(Context& context, Routine& routine, const Epilogue& epilogue, const View& output, int width);
 
 /// Adds a launch that applies the epilogue, if it does anything, to a dense output with `channels` innermost.
-void append_epilogue(Context& context, Routine& routine, const Epilogue& epilogue, const View& output,
-                     int64_t channels);
+void append_epilogue(Context& context, Routine& routine, Epilogue epilogue, View output, int64_t channels);
 
 /// For the tuner's keys.
 std::string signature(const Epilogue& epilogue);

@@ -2,13 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace tandem::cuda {
-
-View dense_view(DataType type, const Shape& shape, const std::vector<size_t>& order) {
-  return {.type = type, .shape = shape, .strides = dense_strides(shape, order)};
-}
 
 int64_t alignment_of(const View& view) {
   return std::gcd(view.offset * static_cast<int64_t>(size_of(view.type)), kMaxPackBytes);
@@ -25,32 +22,46 @@ int pack_width(const View& view) {
   return run_width(view, length);
 }
 
-Operand operand_of(const View& view, void* data, int width) {
-  // A pack wider than kMaxPackBytes is moved in pieces, and only they need be aligned.
+bool packs_by(const View& view, int width) {
   const int piece = std::min(width, kMaxPackBytes / static_cast<int>(size_of(view.type)));
+  return view.shape.back() % width == 0 && pack_width(view) >= piece;
+}
+
+int common_width(std::span<const View> views, int widest) {
+  int width = widest;
+  while (!std::ranges::all_of(views, [&](const View& view) { return packs_by(view, width); })) width /= 2;
+  return width;
+}
+
+Operand operand_of(const View& view, void* data, int width) {
+  const Quantization quantization = view.quantization.value_or(Quantization{});
   return {.data = data,
           .type = view.type,
           .step = static_cast<int>(view.strides.back()),
-          .is_packed = pack_width(view) >= piece};
+          .is_packed = packs_by(view, width),
+          .scale = quantization.scale,
+          .inverse_scale = 1 / quantization.scale,
+          .ties_to_even = quantization.ties_to_even};
+}
+
+Sliding::Axis axis_of(const Window& window, const View& input, size_t axis) {
+  return {.input = static_cast<int>(input.shape[2 + axis]),
+          .output = Divisor(window.output[axis]),
+          .kernel = static_cast<int>(window.kernel[axis]),
+          .stride = static_cast<int>(window.strides[axis]),
+          .dilation = static_cast<int>(window.dilations[axis]),
+          .pad_begin = static_cast<int>(window.pads_begin[axis]),
+          .pad_end = static_cast<int>(window.pads_end[axis])};
 }
 
 Sliding sliding_of(const Window& window, const View& input, const View& output, int width) {
-  Sliding sliding{.type = output.type,
+  Sliding sliding{.type = input.type,
                   .width = width,
                   .count = static_cast<uint32_t>(output.size() / width),
                   .packs_per_pixel = Divisor(output.shape[1] / width),
-                  .input_channels = static_cast<int>(input.shape[1])};
-  for (size_t axis = 0; axis < window.rank(); ++axis) {
-    sliding.axes.at(sliding.axes.size() - window.rank() + axis) = {
-        .input = static_cast<int>(input.shape[2 + axis]),
-        .output = Divisor(output.shape[2 + axis]),
-        .kernel = static_cast<int>(window.kernel[axis]),
-        .stride = static_cast<int>(window.strides[axis]),
-        .dilation = static_cast<int>(window.dilations[axis]),
-        .pad_begin = static_cast<int>(window.pads_begin[axis]),
-        .pad_end = static_cast<int>(window.pads_end[axis]),
-    };
-  }
+                  .input_pitch = static_cast<int>(as_pixels(input)->strides[1])};
+  for (size_t axis = 0; axis < window.rank(); ++axis)
+    sliding.axes.at(sliding.axes.size() - window.rank() + axis) = axis_of(window, input, axis);
   return sliding;
 }
 

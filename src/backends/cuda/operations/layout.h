@@ -8,9 +8,6 @@
 // From views to what kernels index with. Every buffer starts on a boundary of kMaxPackBytes.
 namespace tandem::cuda {
 
-/// At the start of a buffer that is not the plan's.
-View dense_view(DataType type, const Shape& shape, const std::vector<size_t>& order);
-
 /// Of the view's first element, in bytes, up to kMaxPackBytes.
 int64_t alignment_of(const View& view);
 
@@ -19,6 +16,13 @@ int run_width(const View& view, int64_t length);
 
 /// The widest pack along the last axis that is contiguous and aligned all over the view.
 int pack_width(const View& view);
+
+/// Whether packs of this width along the last axis are contiguous and aligned. One wider than kMaxPackBytes is moved in
+/// pieces, and only they need be aligned.
+bool packs_by(const View& view, int width);
+
+/// The widest pack, up to `widest`, that all the views have.
+int common_width(std::span<const View> views, int widest);
 
 Operand operand_of(const View& view, void* data, int width = 1);
 
@@ -36,6 +40,9 @@ Walk<kViews> walk_over(std::span<const View> views, int width = 1) {
   return walk;
 }
 
+Sliding::Axis axis_of(const Window& window, const View& input, size_t axis);
+
+/// The input has even pixels.
 Sliding sliding_of(const Window& window, const View& input, const View& output, int width);
 
 /// All about a view that a kernel's choice can depend on, for the tuner's keys.

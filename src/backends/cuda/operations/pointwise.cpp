@@ -11,10 +11,10 @@ namespace {
 /// `views` are coalesced, with the output first, and `addresses` goes with them.
 Launch bind_pointwise(const Pointwise& pointwise, std::span<const View> views, std::span<void* const> addresses) {
   const bool packs = !pointwise.on_integers && std::ranges::all_of(views, [](const View& view) {
-    return view.type == DataType::Float32 || view.type == DataType::Float16;
+    return view.type == DataType::Float32 || view.type == DataType::Float16 || view.quantization;
   });
   // The output sets the width. Scattered reads are cheap, since neighbouring threads share their cache lines.
-  const int width = packs ? pack_width(views.front()) : 1;
+  const int width = packs ? std::min(pack_width(views.front()), kMaxPackWidth) : 1;
   PointwiseArguments arguments{.function = pointwise.function,
                                .activation = pointwise.activation,
                                .walk = walk_over<4>(views, width),

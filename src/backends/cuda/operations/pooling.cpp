@@ -6,10 +6,12 @@
 namespace tandem::cuda {
 
 Routine lower(Context& context, const Pooling& pooling) {
-  const int width = run_width(pooling.input, run_width(pooling.output, pooling.output.shape[1]));
+  const View output = *as_pixels(pooling.output);
+  const int width = std::min(pack_width(*as_pixels(pooling.input)), pack_width(output));
   const PoolingArguments arguments{.sliding = sliding_of(pooling.window, pooling.input, pooling.output, width),
                                    .input = context.address(pooling.input),
                                    .output = context.address(pooling.output),
+                                   .output_pitch = static_cast<int>(output.strides[1]),
                                    .averages = pooling.kind != Pooling::Kind::Max,
                                    .counts_pads = pooling.kind == Pooling::Kind::AverageCountingPads};
   return {.launches = {bind_kernel(launch_pooling, arguments)}};

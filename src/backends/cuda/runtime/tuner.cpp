@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <optional>
 
 #include "backends/cuda/runtime/replay.h"
@@ -42,16 +43,14 @@ double measure_ms(Queue& queue, const Routine& routine) {
   return best_ms(queue, kTrials, [&] { replay.enqueue(queue); }) / repeats;
 }
 
-}  // namespace
+void narrow_for_tests(Candidates& candidates) {
+  const char* wanted = std::getenv("TANDEM_CUDA_KERNELS");
+  if (wanted == nullptr) return;
+  const auto is_unwanted = [&](const Candidate& each) { return each.name.find(wanted) == std::string::npos; };
+  if (!std::ranges::all_of(candidates, is_unwanted)) std::erase_if(candidates, is_unwanted);
+}
 
-Routine Tuner::choose(Queue& queue, const std::string& problem, const Candidates& candidates) {
-  // Held throughout, since two threads that timed at once would disturb each other.
-  const std::scoped_lock lock(mutex_);
-  if (const auto known = winners_.find(problem); known != winners_.end()) {
-    const auto winner = std::ranges::find(candidates, known->second, &Candidate::name);
-    if (winner != candidates.end()) return winner->build();
-  }
-
+std::pair<std::string, Routine> fastest(Queue& queue, const std::string& problem, const Candidates& candidates) {
   // All stay alive to the end, so that those with one layout share their packed weights.
   std::vector<Routine> routines(candidates.size());
   std::optional<size_t> winner;
@@ -61,18 +60,54 @@ Routine Tuner::choose(Queue& queue, const std::string& problem, const Candidates
     if (winner && candidates[i].is_last_resort) continue;
     try {
       routines[i] = candidates[i].build();
-      if (const double ms = measure_ms(queue, routines[i]); ms < winner_ms) {
+      const double ms = measure_ms(queue, routines[i]);
+      if (getenv("TANDEM_TRACE")) fmt::print(stderr, "T|{}|{}|{:.2f}\n", problem, candidates[i].name, ms * 1000);
+      if (ms < winner_ms) {
         winner = i;
         winner_ms = ms;
       }
     } catch (const Refusal& refusal) {
       failure = refusal.what();
+      if (getenv("TANDEM_TRACE")) fmt::print(stderr, "F|{}|{}|{}\n", problem, candidates[i].name, failure);
       queue.wait();  // Throws if the failure has left the device unusable.
     }
   }
   if (!winner) refuse("no kernel can run the {}: {}", problem, failure);
-  winners_[problem] = candidates[*winner].name;
-  return std::move(routines[*winner]);
+  return {candidates[*winner].name, std::move(routines[*winner])};
+}
+
+}  // namespace
+
+Routine Tuner::choose(Queue& queue, const std::string& problem, const std::vector<Family>& families) {
+  // Held throughout, since two threads that timed at once would disturb each other.
+  const std::scoped_lock lock(mutex_);
+  const std::string key = fmt::format("{}: {}", setting_, problem);
+  const auto known = known_.find(key);
+  Candidates candidates;
+  for (const Family& family : families) {
+    for (Candidate& candidate : family()) {
+      if (known != known_.end() && candidate.name == known->second) {
+        used_.insert(*known);
+        return candidate.build();
+      }
+      candidates.push_back(std::move(candidate));
+    }
+  }
+
+  narrow_for_tests(candidates);
+  auto [name, routine] = fastest(queue, problem, candidates);
+  used_[key] = known_[key] = name;
+  return std::move(routine);
+}
+
+void Tuner::adopt(const KernelChoices& choices) {
+  const std::scoped_lock lock(mutex_);
+  known_.insert(choices.begin(), choices.end());
+}
+
+KernelChoices Tuner::choices() const {
+  const std::scoped_lock lock(mutex_);
+  return used_;
 }
 
 }  // namespace tandem::cuda

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <string>
 
 #include "backends/cuda/runtime/queue.h"
+#include "backends/kernel_choices.h"
 
 namespace tandem::cuda {
 
@@ -21,16 +21,30 @@ struct Candidate {
 
 using Candidates = std::vector<Candidate>;
 
+/// Lists candidates only when asked, since that may load a library.
+using Family = std::function<Candidates()>;
+
 /// Chooses among candidates by timing them on the device, and remembers its choices.
+///
+/// For tests, the variable TANDEM_CUDA_KERNELS narrows a step's candidates to those whose names contain it, if any do.
 class Tuner {
  public:
-  /// `problem` must hold everything that the candidates and their speeds depend on.
+  /// `setting` names the device and the libraries. A choice holds only under the same one.
+  explicit Tuner(std::string setting) : setting_(std::move(setting)) {}
+
+  /// `problem` must hold everything else that the candidates and their speeds depend on.
   /// Timing runs them, which overwrites the step's output. Throws if none works.
-  Routine choose(Queue& queue, const std::string& problem, const Candidates& candidates);
+  Routine choose(Queue& queue, const std::string& problem, const std::vector<Family>& families);
+
+  void adopt(const KernelChoices& choices);
+  /// Those that `choose` has made or used.
+  KernelChoices choices() const;
 
  private:
-  std::mutex mutex_;
-  std::map<std::string, std::string> winners_;
+  std::string setting_;
+  mutable std::mutex mutex_;
+  KernelChoices known_;
+  KernelChoices used_;
 };
 
 }  // namespace tandem::cuda

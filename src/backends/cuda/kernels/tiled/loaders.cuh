@@ -1,0 +1,134 @@
+#pragma once
+
+#include "backends/cuda/kernels/indexing.cuh"
+#include "backends/cuda/kernels/tiled/tiles.h"
+
+// Asynchronous copies of a slice of either factor to shared memory.
+//
+// There a row takes kSliceBytes, and its pack p lies at p ^ (row % 8), so that eight rows' packs are in different
+// banks. That is also the 128-byte swizzle that Hopper's tensor cores read.
+namespace tandem::cuda {
+
+/// These write zeros, and read nothing, unless `wanted`.
+__device__ inline void copy_pack(uint32_t target, const void* source, bool wanted) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(wanted ? 16 : 0));
+}
+
+template <int kBytes>
+__device__ void copy_cached(uint32_t target, const void* source, bool wanted) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(target), "l"(source), "n"(kBytes),
+               "r"(wanted ? kBytes : 0));
+}
+
+__device__ inline void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+/// Until at most `pending` of the thread's groups are unfinished. The instruction takes only a constant.
+template <int kTried = 0>
+__device__ void await_copy_groups(int pending) {
+  if constexpr (kTried < kMaxStages - 2) {
+    if (pending != kTried) return await_copy_groups<kTried + 1>(pending);
+  }
+  asm volatile("cp.async.wait_group %0;" ::"n"(kTried) : "memory");
+}
+
+__device__ inline void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+/// In each pass, eight threads copy a row.
+__device__ inline uint32_t loaded_row() { return threadIdx.x / kPacksPerSlice; }
+__device__ inline uint32_t loaded_pack() { return threadIdx.x % kPacksPerSlice; }
+__device__ inline uint32_t loaded_place() {
+  return loaded_row() * kSliceBytes + (loaded_pack() ^ loaded_row() % 8) * kMaxPackBytes;
+}
+
+template <class Tile>
+class PixelLoader {
+ public:
+  __device__ PixelLoader(const TileArguments& arguments, uint32_t first_pixel) : arguments_(arguments) {
+#pragma unroll
+    for (int pass = 0; pass < kPasses; ++pass) {
+      const uint32_t pixel = first_pixel + pass * kRowsPerPass + loaded_row();
+      uint32_t image = pixel;
+      Corner& corner = corners_[pass];
+      corner.x = source_of(arguments.columns, peel(image, arguments.columns.output), 0);
+      corner.y = source_of(arguments.rows, peel(image, arguments.rows.output), 0);
+      corner.offset =
+          ((image * arguments.rows.input + corner.y) * arguments.columns.input + corner.x) * arguments.pitch_bytes;
+      if (pixel >= arguments.pixels) corner.y = kFarOutside;
+    }
+  }
+
+  __device__ void load(int slice, uint32_t stage) const {
+    uint32_t kernel_row = slice * kPacksPerSlice + loaded_pack();
+    const int byte = peel(kernel_row, arguments_.packs_per_tap) * kMaxPackBytes;
+    const uint32_t across = peel(kernel_row, arguments_.kernel_width) * arguments_.columns.dilation;
+    const uint32_t down = kernel_row < arguments_.rows.kernel ? kernel_row * arguments_.rows.dilation : kFarOutside;
+    const uint32_t shift = (down * arguments_.columns.input + across) * arguments_.pitch_bytes + byte;
+
+    const auto for_each_row = [&](const auto& copy) {
+#pragma unroll
+      for (int pass = 0; pass < kPasses; ++pass) {
+        const Corner& corner = corners_[pass];
+        copy(stage + loaded_place() + pass * kRowsPerPass * kSliceBytes, arguments_.input + (corner.offset + shift),
+             corner.y + down < arguments_.rows.input && corner.x + across < arguments_.columns.input);
+      }
+    };
+    switch (arguments_.reads) {
+      case TileArguments::Reads::Packs: return for_each_row(copy_pack);
+      case TileArguments::Reads::CachedPacks: return for_each_row(copy_cached<kMaxPackBytes>);
+      case TileArguments::Reads::Words:
+        return for_each_row([&](uint32_t target, const std::byte* source, bool inside) {
+#pragma unroll
+          for (int word = 0; word < kMaxPackBytes; word += 4)
+            copy_cached<4>(target + word, source + word, inside && byte + word < arguments_.channel_bytes);
+        });
+    }
+  }
+
+ private:
+  static constexpr int kRowsPerPass = Tile::kThreads / kPacksPerSlice;
+  static constexpr int kPasses = Tile::kRows / kRowsPerPass;
+  static constexpr uint32_t kFarOutside = 1 << 30;
+
+  /// Of a pixel's window. Unsigned, so that one comparison tests both ends.
+  struct Corner {
+    uint32_t y;
+    uint32_t x;
+    uint32_t offset;
+  };
+
+  const TileArguments& arguments_;
+  std::array<Corner, kPasses> corners_;
+};
+
+/// Tensor cores give each of four threads two of every eight columns. Channels are dealt out to the columns so that a
+/// thread's are `kRun` neighbours, which it stores at once. This only moves bits, so it distributes over disjoint sums.
+template <int kRun>
+__device__ constexpr uint32_t channel_in_column(uint32_t column) {
+  const uint32_t group = column / (4 * kRun);
+  const uint32_t eighth = column % (4 * kRun) / 8;
+  const uint32_t thread = column % 8 / 2;
+  return (group * 4 + thread) * kRun + eighth * 2 + column % 2;
+}
+
+template <class Tile>
+class WeightLoader {
+ public:
+  __device__ WeightLoader(const TileArguments& arguments, int first_channel)
+      : arguments_(arguments), channel_(first_channel + channel_in_column<Tile::kRun>(loaded_row())) {}
+
+  __device__ void load(int slice, uint32_t stage) const {
+#pragma unroll
+    for (int row = 0; row < Tile::kColumns; row += Tile::kThreads / kPacksPerSlice) {
+      const uint32_t channel = channel_ + channel_in_column<Tile::kRun>(row);
+      const uint32_t offset = (channel * arguments_.slices + slice) * kSliceBytes + loaded_pack() * kMaxPackBytes;
+      copy_pack(stage + (Tile::kRows + row) * kSliceBytes + loaded_place(), arguments_.weights + offset,
+                channel < arguments_.destination.channels);
+    }
+  }
+
+ private:
+  const TileArguments& arguments_;
+  uint32_t channel_;
+};
+
+}  // namespace tandem::cuda
