@@ -14,7 +14,6 @@ dependencies:
   # Libraries of the product.
   - libonnx>=1.22,<1.23  # the importer knows its newest opset
   - libprotobuf
-  - onednn>=3.13,<4
   - cli11>=2.4,<3
   - nlohmann_json>=3.11,<4
   - fmt>=11,<13

@@ -18,7 +18,7 @@ def test_runs_anywhere_with_an_empty_environment(tmp_path):
     tandem = Program(tmp_path, home / "bin/tandem")
 
     libraries = tandem.run(env={"LD_TRACE_LOADED_OBJECTS": "1"}).stdout
-    assert f"{home}/bin/../lib/libdnnl" in libraries
+    assert f"{home}/bin/../lib/libgomp" in libraries
     assert str(ROOT / "build") not in libraries
     assert not [path for path in (home / "lib").iterdir() if path.name.startswith("libcu")]
 

@@ -1,5 +1,5 @@
 tandem_tests(engine
-  SOURCES arena_test.cpp emulation_test.cpp flexible_cpu.cpp planner_test.cpp random_graph_test.cpp
+  SOURCES arena_test.cpp cpu_kernels_test.cpp emulation_test.cpp flexible_cpu.cpp planner_test.cpp random_graph_test.cpp
     random_network_test.cpp running.cpp
   USES engine cpu_backend cuda_loader)
 

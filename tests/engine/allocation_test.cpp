@@ -1,4 +1,4 @@
-// A program of its own, because it watches every allocation, oneDNN's included, by standing in for the C library.
+// A program of its own, because it watches every allocation, OpenMP's included, by standing in for the C library.
 
 #include <gtest/gtest.h>
 

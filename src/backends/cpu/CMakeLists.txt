@@ -1,9 +1,30 @@
-find_package(dnnl CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
 
 tandem_library(cpu_backend
-  SOURCES cpu_backend.cpp memory.cpp onednn.cpp pointwise.cpp pooling.cpp products.cpp resampling.cpp rows.cpp
+  SOURCES band.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp filter.cpp memory.cpp panels.cpp pointwise.cpp
+          pooling.cpp resampling.cpp rows.cpp scalar_maps.cpp spans.cpp
   USES backends
-  PRIVATE DNNL::dnnl OpenMP::OpenMP_CXX)
+  PRIVATE OpenMP::OpenMP_CXX)
 # The loops here are written for the vectorizer, which these flags set free without changing any result.
-target_compile_options(tandem_cpu_backend PRIVATE -O3 -fno-math-errno -fno-trapping-math)
+set(vectorizing -fno-math-errno -fno-trapping-math)
+target_compile_options(tandem_cpu_backend PRIVATE ${vectorizing})
+set_source_files_properties(scalar_maps.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+# Compiles simd/ into the namespace of this name.
+function(add_instruction_set name)
+  set(target tandem_cpu_${name})
+  add_library(${target} OBJECT simd/blend.cpp simd/copy.cpp simd/depthwise.cpp simd/map.cpp simd/multiply.cpp
+                               simd/pool.cpp simd/routines.cpp simd/rows.cpp)
+  target_link_libraries(${target} PRIVATE tandem_options)
+  target_compile_definitions(${target} PRIVATE TANDEM_INSTRUCTIONS=${name})
+  target_compile_options(${target} PRIVATE ${vectorizing} -ffp-contract=fast -fopenmp-simd ${ARGN})
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(tandem_cpu_backend PRIVATE ${target})
+endfunction()
+
+# From the oldest up: of an inline function that several of them emit, the linker keeps the first copy.
+add_instruction_set(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(avx2 -march=x86-64-v3)
+  add_instruction_set(avx512 -march=x86-64-v4)
+endif()

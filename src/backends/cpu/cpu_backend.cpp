@@ -37,13 +37,11 @@ double milliseconds_of(const Work& work) {
 
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(const Plan& plan, int threads)
-      : threads_(threads),
-        memory_(plan),
+  CpuExecutable(const Plan& plan, int threads, const Routines& routines)
+      : memory_(plan, threads, routines),
         inputs_(borrow(plan.inputs, memory_)),
         outputs_(borrow(plan.outputs, memory_)) {
-    // oneDNN splits its work when a primitive is made, by the threads that OpenMP then offers.
-    omp_set_num_threads(threads_);
+    omp_set_num_threads(memory_.threads());
     for (const Step& step : plan.steps) {
       kernels_.push_back(std::visit([&](const auto& op) { return compile(op, memory_); }, step.operation));
     }
@@ -54,14 +52,14 @@ class CpuExecutable final : public Executable {
   std::span<const std::byte> output(size_t index) const override { return outputs_.at(index).bytes(); }
 
   RunTimes run() override {
-    omp_set_num_threads(threads_);
+    omp_set_num_threads(memory_.threads());
     return {.compute_ms = milliseconds_of([&] {
               for (const Kernel& kernel : kernels_) kernel();
             })};
   }
 
   std::vector<double> profile() override {
-    omp_set_num_threads(threads_);
+    omp_set_num_threads(memory_.threads());
     std::vector<double> times;
     times.reserve(kernels_.size());
     for (const Kernel& kernel : kernels_) times.push_back(milliseconds_of(kernel));
@@ -69,7 +67,6 @@ class CpuExecutable final : public Executable {
   }
 
  private:
-  int threads_;
   Memory memory_;
   std::vector<Tensor> inputs_;
   std::vector<Tensor> outputs_;
@@ -78,7 +75,7 @@ class CpuExecutable final : public Executable {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(int threads) : threads_(threads) {}
+  CpuBackend(int threads, const Routines& routines) : threads_(threads), routines_(&routines) {}
 
   std::string description() const override {
     return fmt::format("CPU ({} thread{})", threads_, threads_ == 1 ? "" : "s");
@@ -86,14 +83,31 @@ class CpuBackend final : public Backend {
   Abilities abilities() const override { return {}; }
   size_t free_memory() const override { return free_host_memory(); }
   std::unique_ptr<Executable> compile(const Plan& plan) const override {
-    return std::make_unique<CpuExecutable>(plan, threads_);
+    return std::make_unique<CpuExecutable>(plan, threads_, *routines_);
   }
 
  private:
   int threads_;
+  const Routines* routines_;
 };
 
+const Routines& routines_for([[maybe_unused]] InstructionSet instructions) {
+#ifdef __x86_64__
+  if (instructions == InstructionSet::Avx512) return avx512::routines;
+  if (instructions == InstructionSet::Avx2) return avx2::routines;
+#endif
+  return portable::routines;
+}
+
 }  // namespace
+
+InstructionSet widest_instruction_set() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("x86-64-v4") != 0) return InstructionSet::Avx512;
+  if (__builtin_cpu_supports("x86-64-v3") != 0) return InstructionSet::Avx2;
+#endif
+  return InstructionSet::Portable;
+}
 
 int processor_count() {
   // Read once: compiling for fewer threads lowers what OpenMP reports.
@@ -101,9 +115,9 @@ int processor_count() {
   return count;
 }
 
-std::unique_ptr<Backend> make_backend(int threads) {
+std::unique_ptr<Backend> make_backend(int threads, InstructionSet instructions) {
   const int all = processor_count();
-  return std::make_unique<CpuBackend>(threads > 0 ? threads : all);
+  return std::make_unique<CpuBackend>(threads > 0 ? threads : all, routines_for(instructions));
 }
 
 }  // namespace tandem::cpu

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "graph/host_memory.h"
+
 namespace tandem::cpu {
 
 // A run streams through all the weights, so with small pages it would miss the TLB every 4 KiB.
@@ -27,7 +29,7 @@ std::byte* Memory::allocate(size_t bytes) {
   return std::exchange(unused_, unused_.subspan(bytes)).data();
 }
 
-std::byte* Memory::peek(const View& view) const {
+std::byte* Memory::locate(const View& view) const {
   const Buffer& buffer = plan_->buffers[view.buffer];
   std::byte* start = buffer.constant ? buffer.constant->bytes().data() : arena_ + buffer.arena_offset;
   return start + view.offset * static_cast<int64_t>(size_of(view.type));
@@ -35,13 +37,17 @@ std::byte* Memory::peek(const View& view) const {
 
 std::byte* Memory::address(const View& view) {
   if (const Tensor* constant = plan_->constant_under(view)) constants_.push_back(*constant);
-  return peek(view);
+  return locate(view);
 }
 
 void Memory::seal() {
   // This also brings the pages in, which the first run would otherwise pay for.
   std::memset(arena_, 0, plan_->arena_bytes);
-  scratch_ = allocate(scratch_bytes_);
+  const int64_t scratch = add_dimensions(multiply_dimensions(threads_, thread_floats_), shared_floats_);
+  // Only huge pads ask for much, and asking the kernel takes time.
+  if (scratch > 1 << 24)
+    require_memory("its scratch space", byte_count(DataType::Float32, {scratch}), free_host_memory());
+  scratch_ = allocate_floats(scratch);
   plan_ = nullptr;
 }
 

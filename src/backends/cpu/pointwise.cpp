@@ -1,138 +1,130 @@
-// Element-wise work in tiles that fit the first-level cache. An operand that is strided or of another type is first
-// gathered into a row on the stack, so each function needs one dense loop.
+// Element-wise work in tiles of three axes. An operand that the routines cannot read in place, being transposed,
+// strided or of another type, passes through a dense copy of its tile on the stack.
 
-#include <algorithm>
-#include <array>
-#include <cstring>
+#include <bit>
 
-#include "backends/cpu/onednn.h"
+#include "backends/cpu/kernel.h"
+#include "backends/cpu/scalar_maps.h"
 
 namespace tandem::cpu {
 namespace {
 
-constexpr int64_t kRowLength = 512;
-constexpr int64_t kTileElements = 8192;
+constexpr int64_t kTileElements = 2048;
 
-template <class T>
-using RowFunction = void (*)(ScalarFunction function, const std::array<const T*, 3>& operands, T* result,
-                             int64_t count);
-
-template <ScalarOp op>
-TANDEM_VECTORIZED void map_floats(ScalarFunction function, const std::array<const float*, 3>& operands, float* result,
-                                  int64_t count) {
-  const float* a = operands[0];
-  const float* b = operands[1];
-  const float* c = operands[2];
-  const ScalarFunction known{op, function.alpha, function.beta};
-#pragma omp simd
-  for (int64_t i = 0; i < count; ++i) {
-    result[i] = apply(known, a[i], operand_count(op) > 1 ? b[i] : 0, operand_count(op) > 2 ? c[i] : 0);
-  }
-}
-
-template <class T>
-void map_any(ScalarFunction function, const std::array<const T*, 3>& operands, T* result, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) result[i] = apply(function, operands[0][i], operands[1][i], operands[2][i]);
-}
-
-/// The same as `apply`, with the entries worked out once.
-template <class Table>
-TANDEM_VECTORIZED void map_by_table(ScalarFunction function, const std::array<const float*, 3>& operands, float* result,
-                                    int64_t count) {
-  static const auto entries = [] {
-    std::array<float, Table::kSteps + 1> all{};
-    for (int index = 0; index <= Table::kSteps; ++index) all[index] = Table()(index);
-    return all;
-  }();
-  const bool is_gate = function.op == ScalarOp::SiluTable;
-  const float factor = is_gate ? function.alpha : 1;
-  const float* values = operands[0];
-  const Table table;
-  // In one loop, the compiler vectorizes neither.
-  std::array<LookUpTable::Place, kRowLength> places;
-  for (int64_t i = 0; i < count; ++i) places[i] = table.place_of(factor * values[i]);
-#pragma omp simd
-  for (int64_t i = 0; i < count; ++i) {
-    const float found = places[i].between(entries[places[i].index], entries[places[i].index + 1]);
-    result[i] = is_gate ? values[i] * found : found;
-  }
-}
-
-template <ScalarOp... ops>
-RowFunction<float> pick_among(ScalarOp op) {
-  RowFunction<float> picked = map_any<float>;
-  ((picked = op == ops ? map_floats<ops> : picked), ...);
-  return picked;
-}
-
-/// Cheap functions get a vectorized loop of their own. The others spend their time in the maths library anyway.
-template <class T>
-RowFunction<T> row_function(ScalarOp op) {
-  if constexpr (std::is_same_v<T, float>) {
-    using enum ScalarOp;
-    if (op == SigmoidTable || op == SiluTable) return map_by_table<SigmoidEntries>;
-    if (op == TanhTable) return map_by_table<TanhEntries>;
-    return pick_among<Abs, Neg, Relu, Clip, LeakyRelu, HardSigmoid, HardSwish, Sqrt, Reciprocal, Floor, Ceil, Round,
-                      RoundToHalf, SaturateToHalf, RoundToInt8, Add, Sub, Mul, Div, Max, Min, PRelu, Equal, Less,
-                      LessOrEqual, Greater, GreaterOrEqual, Where, MulAdd>(op);
-  } else {
-    return map_any<T>;
-  }
-}
-
-TANDEM_VECTORIZED void copy_floats(const float* from, int64_t from_step, float* to, int64_t to_step, int64_t count) {
-  if (from_step == 1 && to_step == 1) {
-    std::memmove(to, from, count * sizeof(float));
-  } else if (from_step == 0 && to_step == 1) {
-    std::fill_n(to, count, *from);
-  } else {
-    for (int64_t i = 0; i < count; ++i) to[i * to_step] = from[i * from_step];
-  }
-}
-
-/// A run of evenly spaced elements.
-struct Row {
+/// One operand's part of a tile.
+struct Block {
   DataType type;
   std::byte* start;
-  int64_t step;
+  int64_t plane;
+  int64_t row;
+  int64_t column;
+
+  Floats floats() const { return {reinterpret_cast<float*>(start), plane, row, column}; }
 };
 
-void copy_row(const Row& from, const Row& to, int64_t count) {
+void copy_block(const Routines& routines, Block from, Block to, Extent extent) {
   if (from.type == DataType::Float32 && to.type == DataType::Float32) {
-    copy_floats(reinterpret_cast<float*>(from.start), from.step, reinterpret_cast<float*>(to.start), to.step, count);
-  } else {
-    convert_elements(from.type, from.start, from.step, to.type, to.start, to.step, count);
+    routines.copy(from.floats(), to.floats(), extent);
+    return;
+  }
+  if (extent.columns < 8 && extent.columns < extent.rows) {
+    std::swap(extent.rows, extent.columns);
+    std::swap(from.row, from.column);
+    std::swap(to.row, to.column);
+  }
+  for (int64_t plane = 0; plane < extent.planes; ++plane) {
+    for (int64_t row = 0; row < extent.rows; ++row) {
+      const auto start = [&](const Block& block) {
+        return block.start + (plane * block.plane + row * block.row) * static_cast<int64_t>(size_of(block.type));
+      };
+      convert_elements(from.type, start(from), from.column, to.type, start(to), to.column, extent.columns);
+    }
   }
 }
 
-/// T is the type to compute in.
+/// With at least three axes. The columns are the output's innermost, and the rows that of an input which lies the
+/// other way, so that a tile takes whole cache lines of both.
+std::vector<View> arranged(std::vector<View> views) {
+  Shape shape = views.back().shape;
+  shape.insert(shape.begin(), 3 - std::min<size_t>(shape.size(), 3), 1);
+  std::vector<size_t> order = row_major_order(shape.size());
+  for (View& view : views) view = view.broadcast_to(shape);
+  for (const View& view : views) {
+    const auto unit = std::ranges::find(view.strides, 1) - view.strides.begin();
+    if (std::abs(view.strides.back()) <= 1 || unit == std::ssize(shape)) continue;
+    std::rotate(order.begin() + unit, order.begin() + unit + 1, order.end() - 1);
+    break;
+  }
+  for (View& view : views) view = view.permuted(order);
+  return views;
+}
+
+/// A function in the fastest form that it has. T is the type to compute in.
+template <class T>
+class Function {
+ public:
+  Function(ScalarFunction function, const Routines& routines)
+      : function_(function),
+        vectors_(std::is_same_v<T, float> ? routines.map_for(function.op) : nullptr),
+        scalars_(row_function<T>(function.op)) {}
+
+  bool is_identity() const { return function_.op == ScalarOp::Identity; }
+  bool takes_strides() const { return vectors_ != nullptr || is_identity(); }
+
+  void operator()(const std::array<Block, 3>& inputs, const Block& output, Extent extent) const {
+    const auto& [a, b, c] = inputs;
+    if (vectors_) {
+      vectors_(function_, {a.floats(), b.floats(), c.floats()}, output.floats(), extent);
+    } else {
+      const auto elements = [](const Block& block) { return reinterpret_cast<T*>(block.start); };
+      scalars_(function_, {elements(a), elements(b), elements(c)}, elements(output), extent.columns);
+    }
+  }
+
+ private:
+  ScalarFunction function_;
+  Map vectors_;
+  RowFunction<T> scalars_;
+};
+
 template <class T>
 class TiledLoop {
  public:
   TiledLoop(const Pointwise& op, Memory& memory)
-      : function_(op.function),
-        activation_(op.activation),
-        map_(row_function<T>(function_.op)),
-        activate_(row_function<T>(activation_.op)) {
-    for (const View& view : views_of(op)) {
-      operands_.push_back({as_matrices(view), memory.address(view), static_cast<int64_t>(size_of(view.type))});
-    }
-    const Shape& shape = operands_.back().view.shape;
-    rows_ = shape[shape.size() - 2];
-    columns_ = shape.back();
-    tile_rows_ = kTileElements / std::min(columns_, kRowLength);
+      : routines_(&memory.routines()), function_(op.function, *routines_), activation_(op.activation, *routines_) {
+    const std::vector<View> views = arranged(views_of(op));
+    const Shape& shape = views.back().shape;
+    outer_rank_ = shape.size() - 3;
+    whole_ = {shape[outer_rank_], shape[outer_rank_ + 1], shape.back()};
     elements_ = element_count(shape);
-    const auto can_join = [](const Operand& operand) {
-      return is_unbroken(operand.view) || operand.view.strides[operand.view.rank() - 2] == 0;
-    };
-    if (std::ranges::all_of(operands_, can_join)) joined_rows_ = std::clamp<int64_t>(kRowLength / columns_, 1, rows_);
+
+    const auto is_transposed = [](const View& view) { return std::abs(view.strides.back()) > 1; };
+    const int64_t fewest_rows = std::ranges::any_of(views, is_transposed) ? std::min<int64_t>(whole_.rows, 32) : 1;
+    tile_.columns =
+        std::min(whole_.columns, kTileElements / static_cast<int64_t>(std::bit_ceil<uint64_t>(fewest_rows)));
+    tile_.rows = std::min(whole_.rows, static_cast<int64_t>(std::bit_floor<uint64_t>(kTileElements / tile_.columns)));
+    tile_.planes = std::min(whole_.planes, kTileElements / tile_.columns / tile_.rows);
+
+    // A costly function on rows that fill little of a vector repays the copies that join them.
+    const bool wastes_lanes = 2 * whole_.columns <= routines_->lanes && op.inputs.size() == 1;
+    is_flat_ = !function_.takes_strides() || !activation_.takes_strides() || wastes_lanes;
+    for (const View& view : views) {
+      const int64_t step = view.strides.back();
+      const bool is_dense = axes_of(view, outer_rank_, view.rank()).is_dense({0, 1, 2});
+      const bool fits = is_flat_ ? is_dense : step == 1 || (step == 0 && &view != &views.back());
+      operands_.push_back({view, memory.address(view), view.type != kComputeType || !fits});
+    }
   }
 
   void operator()() const {
-    const int64_t across = ceil_div(columns_, kRowLength);
-    const int64_t down = ceil_div(rows_, tile_rows_);
-    parallel_for(elements_ / rows_ / columns_ * down * across, elements_, [&](int64_t tile) {
-      run_tile(tile / across / down, tile / across % down * tile_rows_, tile % across * kRowLength);
+    const Extent tiles{ceil_div(whole_.planes, tile_.planes), ceil_div(whole_.rows, tile_.rows),
+                       ceil_div(whole_.columns, tile_.columns)};
+    const int64_t outer = elements_ / whole_.planes / whole_.rows / whole_.columns;
+    parallel_for(outer * tiles.planes * tiles.rows * tiles.columns, elements_, [&](int64_t tile) {
+      const auto [strip, column] = std::div(tile, tiles.columns);
+      const auto [slab, row] = std::div(strip, tiles.rows);
+      const auto [position, plane] = std::div(slab, tiles.planes);
+      run_tile(position, plane * tile_.planes, row * tile_.rows, column * tile_.columns);
     });
   }
 
@@ -142,113 +134,74 @@ class TiledLoop {
   struct Operand {
     View view;
     std::byte* start;
-    int64_t element_size;
+    bool is_staged;
   };
 
-  /// With at least two axes, of which the last is long enough to repay starting a row.
-  static View as_matrices(const View& view) {
-    if (view.rank() == 1) return view.broadcast_to({1, view.shape[0]});
-    const size_t last = view.rank() - 1;
-    std::vector<size_t> order = row_major_order(view.rank());
-    if (view.shape[last] < 8 && view.shape[last] < view.shape[last - 1]) std::swap(order[last], order[last - 1]);
-    return view.permuted(order);
-  }
-
-  /// Whether each row goes on where the one before it ends.
-  static bool is_unbroken(const View& view) {
-    return view.strides[view.rank() - 2] == view.strides.back() * view.shape.back();
-  }
-
-  void run_tile(int64_t matrix, int64_t first_row, int64_t first_column) const {
-    std::array<Row, 4> rows{};
-    std::array<int64_t, 4> row_bytes{};
-    for (size_t i = 0; i < operands_.size(); ++i) {
-      const auto& [view, start, element_size] = operands_[i];
-      const int64_t row_stride = view.strides[view.rank() - 2];
+  void run_tile(int64_t position, int64_t plane, int64_t row, int64_t column) const {
+    const Extent extent{std::min(tile_.planes, whole_.planes - plane), std::min(tile_.rows, whole_.rows - row),
+                        std::min(tile_.columns, whole_.columns - column)};
+    const auto block_of = [&](const Operand& operand) {
+      const View& view = operand.view;
+      const int64_t* steps = &view.strides[outer_rank_];
       const int64_t offset =
-          offset_at(view, view.rank() - 2, matrix) + first_row * row_stride + first_column * view.strides.back();
-      rows[i] = {view.type, start + offset * element_size, view.strides.back()};
-      row_bytes[i] = row_stride * element_size;
-    }
-    const int64_t count = std::min(kRowLength, columns_ - first_column);
-    std::array<std::array<T, kRowLength>, 3> repeats;
-    for (size_t i = 0; joined_rows_ > 1 && i + 1 < operands_.size(); ++i) {
-      if (is_unbroken(operands_[i].view)) continue;
-      const auto at = [&](int64_t row) {
-        return Row{kComputeType, reinterpret_cast<std::byte*>(&repeats[i][row * count]), 1};
-      };
-      for (int64_t row = 0; row < joined_rows_; ++row) copy_row(rows[i], at(row), count);
-      rows[i] = at(0);
-    }
-    for (int64_t left = std::min(tile_rows_, rows_ - first_row); left > 0; left -= joined_rows_) {
-      run_row(rows, count * std::min(joined_rows_, left));
-      for (size_t i = 0; left > joined_rows_ && i < operands_.size(); ++i) rows[i].start += row_bytes[i] * joined_rows_;
-    }
-  }
-
-  void run_row(const std::array<Row, 4>& rows, int64_t count) const {
-    const size_t inputs = operands_.size() - 1;
-    const bool activates = activation_.op != ScalarOp::Identity;
-    if (function_.op == ScalarOp::Identity && !activates) {
-      copy_row(rows[0], rows[1], count);
+          offset_at(view, outer_rank_, position) + plane * steps[0] + row * steps[1] + column * steps[2];
+      return Block{view.type, operand.start + offset * static_cast<int64_t>(size_of(view.type)), steps[0], steps[1],
+                   steps[2]};
+    };
+    const Block output = block_of(operands_.back());
+    if (function_.is_identity() && activation_.is_identity()) {
+      copy_block(*routines_, block_of(operands_[0]), output, extent);
       return;
     }
 
-    std::array<std::array<T, kRowLength>, 4> staging;
-    const auto dense = [&](size_t i) {
-      const bool usable = rows[i].type == kComputeType && rows[i].step == 1;
-      return usable ? rows[i] : Row{kComputeType, reinterpret_cast<std::byte*>(staging[i].data()), 1};
+    alignas(64) std::array<std::array<T, kTileElements>, 4> staging;
+    const auto staged = [&](size_t i) {
+      return Block{kComputeType, reinterpret_cast<std::byte*>(staging[i].data()), extent.rows * extent.columns,
+                   extent.columns, 1};
     };
-    std::array<const T*, 3> operands{};
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const Row row = dense(std::min(i, inputs - 1));
-      if (i < inputs && row.start != rows[i].start) copy_row(rows[i], row, count);
-      operands[i] = reinterpret_cast<const T*>(row.start);
+    std::array<Block, 3> inputs{};
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i] = i + 1 < operands_.size() ? block_of(operands_[i]) : inputs[0];
+      if (i + 1 < operands_.size() && operands_[i].is_staged)
+        copy_block(*routines_, std::exchange(inputs[i], staged(i)), staged(i), extent);
     }
-    const Row row = dense(inputs);
-    T* result = reinterpret_cast<T*>(row.start);
-    map_(function_, operands, result, count);
-    if (activates) activate_(activation_, {result, result, result}, result, count);
-    if (row.start != rows[inputs].start) copy_row(row, rows[inputs], count);
+    const Block result = operands_.back().is_staged ? staged(3) : output;
+    const Extent mapped = is_flat_ ? Extent{1, 1, extent.planes * extent.rows * extent.columns} : extent;
+    if (!function_.is_identity()) {
+      function_(inputs, result, mapped);
+      inputs.fill(result);
+    }
+    if (!activation_.is_identity()) activation_(inputs, result, mapped);
+    if (operands_.back().is_staged) copy_block(*routines_, result, output, extent);
   }
 
-  ScalarFunction function_;
-  ScalarFunction activation_;
-  RowFunction<T> map_;
-  RowFunction<T> activate_;
+  const Routines* routines_;
+  Function<T> function_;
+  Function<T> activation_;
   std::vector<Operand> operands_;  ///< The inputs, then the output.
-  int64_t rows_ = 0;
-  int64_t columns_ = 0;
-  int64_t tile_rows_ = 0;
-  /// Short rows run as one where every operand is unbroken or has the same row again and again, as a bias has.
-  int64_t joined_rows_ = 1;
+  size_t outer_rank_ = 0;
   int64_t elements_ = 0;
+  Extent whole_;
+  Extent tile_;
+  bool is_flat_ = false;  ///< The functions see each tile as one dense row.
 };
 
-/// oneDNN has vectorized exponentials and logarithms, which our loops do not.
-std::optional<Kernel> compile_transcendental(const Pointwise& op, Memory& memory) {
-  const std::optional<Eltwise> eltwise = to_eltwise(op.function);
-  const auto is_flat = [](const View& view) { return view.type == DataType::Float32 && view.strides == Shape{1}; };
-  if (!eltwise || row_function<float>(op.function.op) != map_any<float> || op.activation.op != ScalarOp::Identity ||
-      !is_flat(op.inputs[0]) || !is_flat(op.output)) {
-    return std::nullopt;
-  }
-  const dnnl::memory::desc layout = describe(op.output);
-  PrimitiveCall call(
-      dnnl::eltwise_forward::primitive_desc(onednn_engine(), dnnl::prop_kind::forward_inference, eltwise->algorithm,
-                                            layout, layout, eltwise->alpha, eltwise->beta, with_shared_scratch()),
-      memory);
-  call.bind(DNNL_ARG_SRC, layout, memory.address(op.inputs[0]));
-  call.bind(DNNL_ARG_DST, layout, memory.address(op.output));
-  return call;
+/// A square or a root by a constant exponent needs no maths library.
+Pointwise without_simple_power(Pointwise op, const Memory& memory) {
+  if (op.function.op != ScalarOp::Pow) return op;
+  const View exponent = op.inputs[1];
+  const bool is_one_value = std::ranges::all_of(exponent.strides, [](int64_t stride) { return stride == 0; });
+  if (!is_one_value || exponent.type != DataType::Float32 || !memory.is_constant(exponent)) return op;
+  if (*memory.peek(exponent) == 2) return {{ScalarOp::Mul}, {op.inputs[0], op.inputs[0]}, op.output, op.activation};
+  if (*memory.peek(exponent) == 0.5F) return {{ScalarOp::Sqrt}, {op.inputs[0]}, op.output, op.activation};
+  return op;
 }
 
 }  // namespace
 
 Kernel compile(const Pointwise& op, Memory& memory) {
   if (op.on_integers) return TiledLoop<int64_t>(op, memory);
-  if (std::optional<Kernel> kernel = compile_transcendental(op, memory)) return *kernel;
-  return TiledLoop<float>(op, memory);
+  return TiledLoop<float>(without_simple_power(op, memory), memory);
 }
 
 }  // namespace tandem::cpu

@@ -1,151 +1,132 @@
-// Reductions and normalizations. Neighbouring rows are walked together, as lanes: in a channels-last tensor they are
-// what lies side by side in memory, and elsewhere they give the processor independent sums to overlap.
-
-#include <algorithm>
-#include <array>
+// Reductions and normalizations. A long row without gaps fills vectors by itself. Otherwise neighbouring rows take a
+// lane each: in place where they lie side by side, as in a channels-last image, and else in a transposed copy.
 
 #include "backends/cpu/kernel.h"
 
 namespace tandem::cpu {
 namespace {
 
-constexpr int64_t kLanes = 32;
-
-template <class T>
-using PerLane = std::array<T, kLanes>;
-
-template <class T>
-PerLane<T> filled(T value) {
-  PerLane<T> lanes;
-  lanes.fill(value);
-  return lanes;
-}
-
 /// Input and output, split into the axes that count rows and those that span one.
-struct Geometry {
+class Geometry {
+ public:
   explicit Geometry(const Rows& rows) {
     const size_t split = rows.input.rank() - rows.inner_rank;
     const View output = rows.output.broadcast_to(rows.input.shape);
-    outer = {axes_of(rows.input, 0, split), axes_of(output, 0, split)};
-    inner = {axes_of(rows.input, split, output.rank()), axes_of(output, split, output.rank())};
-    coalesce(outer);
-    coalesce(inner);
-    row_length = inner[0].size();
+    outer_ = {axes_of(rows.input, 0, split), axes_of(output, 0, split)};
+    inner_ = {axes_of(rows.input, split, output.rank()), axes_of(output, split, output.rank())};
+    coalesce(outer_);
+    coalesce(inner_);
   }
 
-  std::array<View, 2> outer;
-  std::array<View, 2> inner;
-  int64_t row_length;
-};
+  // A side is 0 for the input and 1 for the output.
+  const View& inner(size_t side) const { return inner_[side]; }
+  int64_t length() const { return inner_[0].size(); }
+  /// The rows along the innermost axis that counts them.
+  int64_t neighbours() const { return outer_[0].shape.back(); }
+  int64_t neighbour_step(size_t side) const { return outer_[side].strides.back(); }
 
-/// Up to kLanes rows that follow each other along the innermost counting axis.
-struct Bundle {
-  /// Calls `visit(lane, x, at, position)` for every element x of every row; `at` is its offset in the output.
-  template <class Visit>
-  [[gnu::always_inline]] void for_each(const Visit& visit) const {
-    const auto& [from, to] = geometry.inner;
-    const int64_t run = from.shape.back();
-    const int64_t input_step = from.strides.back();
-    const int64_t output_step = to.strides.back();
-    const int64_t input_lane = geometry.outer[0].strides.back();
-    const int64_t output_lane = geometry.outer[1].strides.back();
-    for (int64_t part = 0; part < geometry.row_length / run; ++part) {
-      const float* start = input + offset_at(from, from.rank() - 1, part);
-      const int64_t at = output_offset + offset_at(to, to.rank() - 1, part);
-      for (int64_t i = 0; i < run; ++i) {
-        for (int64_t lane = 0; lane < lanes; ++lane) {
-          visit(lane, start[i * input_step + lane * input_lane], at + i * output_step + lane * output_lane,
-                part * run + i);
-        }
+  /// Calls `work(input_offset, output_offset, count, thread)` for bundles of at most `size` neighbours.
+  template <class Work>
+  void for_each_bundle(int64_t size, const Work& work) const {
+    const int64_t bundles = ceil_div(neighbours(), size);
+    const int64_t rows = outer_[0].size();
+    parallel_shares(rows / neighbours() * bundles, rows * length(), [&](int64_t first, int64_t end, int thread) {
+      for (int64_t i = first; i < end; ++i) {
+        const int64_t skipped = i % bundles * size;
+        const auto start = [&](const View& view) {
+          return offset_at(view, view.rank() - 1, i / bundles) + skipped * view.strides.back();
+        };
+        work(start(outer_[0]), start(outer_[1]), std::min(size, neighbours() - skipped), thread);
       }
+    });
+  }
+
+  /// Copies `count` rows of one side to the columns of a dense matrix, or back.
+  void exchange(const Routines& routines, size_t side, float* rows, float* matrix, int64_t count) const {
+    const View& row = inner_[side];
+    const int64_t run = row.shape.back();
+    for (int64_t part = 0; part < length() / run; ++part) {
+      const Floats apart{rows + offset_at(row, row.rank() - 1, part), 0, row.strides.back(), neighbour_step(side)};
+      const Floats together{matrix + part * run * count, 0, count};
+      routines.copy(side == 0 ? apart : together, side == 0 ? together : apart, {1, run, count});
     }
   }
 
-  /// Each row's `join` of `term(lane, x)` over its elements.
-  template <ScalarOp join, class Term>
-  [[gnu::always_inline]] PerLane<double> fold(double start, const Term& term) const {
-    PerLane<double> totals = filled(start);
-    for_each(
-        [&](int64_t lane, float x, auto...) { totals[lane] = apply<double>({join}, totals[lane], term(lane, x)); });
-    return totals;
-  }
+  /// How many rows make a task: whole vectors of them, with about a first-level cache of elements.
+  int64_t bundle_size(int64_t lanes) const { return std::min(neighbours(), round_up(ceil_div(4096, length()), lanes)); }
 
-  int64_t output_of(int64_t lane) const { return output_offset + lane * geometry.outer[1].strides.back(); }
-
-  const Geometry& geometry;
-  const float* input;
-  int64_t output_offset;
-  int64_t lanes;
+ private:
+  std::array<View, 2> outer_;
+  std::array<View, 2> inner_;
 };
 
-constexpr auto kItself = [](int64_t, double x) { return x; };
-
-TANDEM_VECTORIZED void reduce(const Bundle& rows, Reduction::Kind kind, float* output) {
-  using enum Reduction::Kind;
-  const auto totals = [&] {
-    switch (kind) {
-      case Max: return rows.fold<ScalarOp::Max>(-INFINITY, kItself);
-      case Min: return rows.fold<ScalarOp::Min>(INFINITY, kItself);
-      case Prod: return rows.fold<ScalarOp::Mul>(1, kItself);
-      case L1: return rows.fold<ScalarOp::Add>(0, [](int64_t, double x) { return std::abs(x); });
-      case L2:
-      case SumSquare: return rows.fold<ScalarOp::Add>(0, [](int64_t, double x) { return x * x; });
-      default: return rows.fold<ScalarOp::Add>(0, kItself);
-    }
-  }();
-  const auto divisor = static_cast<double>(kind == Mean ? rows.geometry.row_length : 1);
-  for (int64_t lane = 0; lane < rows.lanes; ++lane) {
-    output[rows.output_of(lane)] = static_cast<float>(kind == L2 ? std::sqrt(totals[lane]) : totals[lane] / divisor);
-  }
+Kernel compile_along(const Geometry& geometry, const RowWork& all, const Routines& routines) {
+  return [=, &routines] {
+    const View& row = geometry.inner(0);
+    geometry.for_each_bundle(geometry.bundle_size(1), [&](int64_t from, int64_t to, int64_t count, int) {
+      RowWork work = all;
+      work.input = {all.input.data + from, geometry.neighbour_step(0), row.strides[0]};
+      work.output = {all.output.data + to, geometry.neighbour_step(1), geometry.inner(1).strides[0]};
+      work.extent = {count, row.size() / row.shape.back(), row.shape.back()};
+      routines.work_on_rows(work);
+    });
+  };
 }
 
-/// `sign` is 1 for the largest and -1 for the smallest.
-void find_extreme(const Bundle& rows, float sign, bool last_index, int64_t* output) {
-  PerLane<float> best{};
-  rows.for_each([&](int64_t lane, float x, int64_t at, int64_t position) {
-    if (position == 0 || sign * x > best[lane] || (last_index && sign * x == best[lane])) {
-      best[lane] = sign * x;
-      output[at] = position;
-    }
-  });
+Kernel compile_across(const Geometry& geometry, const RowWork& all, bool reduces, Memory& memory) {
+  const int64_t size = geometry.bundle_size(memory.routines().lanes);
+  const bool side_by_side = geometry.neighbour_step(0) == 1 && geometry.neighbour_step(1) == 1;
+  const bool in_place = side_by_side && geometry.inner(0).rank() == 1;
+  if (!in_place) memory.reserve_thread_scratch(size * geometry.length());
+  return [=, &memory] {
+    const Routines& routines = memory.routines();
+    geometry.for_each_bundle(size, [&](int64_t from, int64_t to, int64_t count, int thread) {
+      RowWork work{all.op, all.epsilon, true};
+      work.input = {all.input.data + from, 0, geometry.inner(0).strides[0]};
+      work.output = {all.output.data + to, 0, geometry.inner(1).strides[0]};
+      work.extent = {1, geometry.length(), count};
+      if (in_place) {
+        routines.work_on_rows(work);
+        return;
+      }
+      float* matrix = memory.thread_scratch(thread);
+      geometry.exchange(routines, 0, work.input.data, matrix, count);
+      work.input = work.output = {matrix, 0, count};
+      routines.work_on_rows(work);
+      if (reduces) {
+        routines.copy({matrix}, {.data = all.output.data + to, .column = geometry.neighbour_step(1)}, {1, 1, count});
+      } else {
+        geometry.exchange(routines, 1, all.output.data + to, matrix, count);
+      }
+    });
+  };
 }
 
-TANDEM_VECTORIZED void standardize(const Bundle& rows, float epsilon, float* output) {
-  const auto length = static_cast<double>(rows.geometry.row_length);
-  PerLane<double> means = rows.fold<ScalarOp::Add>(0, kItself);
-  for (double& mean : means) mean /= length;
-  PerLane<double> scales =
-      rows.fold<ScalarOp::Add>(0, [&](int64_t lane, double x) { return (x - means[lane]) * (x - means[lane]); });
-  for (double& scale : scales) scale = 1 / std::sqrt(scale / length + epsilon);
-  rows.for_each([&](int64_t lane, float x, int64_t at, int64_t) {
-    output[at] = static_cast<float>((x - means[lane]) * scales[lane]);
-  });
+Kernel compile_rows(const Rows& rows, RowOp op, float epsilon, Memory& memory) {
+  const Geometry geometry(rows);
+  const RowWork all{op, epsilon, false, {memory.floats(rows.input)}, {memory.floats(rows.output)}};
+  const bool reduces = op < RowOp::Softmax;
+  const View& row = geometry.inner(0);
+  const bool has_runs =
+      row.rank() <= 2 && row.strides.back() == 1 && (reduces || geometry.inner(1).strides.back() == 1);
+  const bool is_long = geometry.length() > 2 * memory.routines().lanes || geometry.neighbours() == 1;
+  return has_runs && is_long ? compile_along(geometry, all, memory.routines())
+                             : compile_across(geometry, all, reduces, memory);
 }
 
-TANDEM_VECTORIZED void softmax(const Bundle& rows, bool logarithm, float* output) {
-  PerLane<float> largest = filled(-INFINITY);
-  rows.for_each([&](int64_t lane, float x, auto...) { largest[lane] = std::max(largest[lane], x); });
-  PerLane<float> sums{};
-  rows.for_each(
-      [&](int64_t lane, float x, int64_t at, int64_t) { sums[lane] += output[at] = std::exp(x - largest[lane]); });
-  for (float& sum : sums) sum = logarithm ? std::log(sum) : 1 / sum;
-  rows.for_each([&](int64_t lane, float x, int64_t at, int64_t) {
-    output[at] = logarithm ? x - largest[lane] - sums[lane] : output[at] * sums[lane];
-  });
-}
-
-template <class Work>
-Kernel for_each_bundle(const Rows& rows, Memory& memory, Work work) {
-  return [geometry = Geometry(rows), input = memory.floats(rows.input), work] {
-    const auto& [from, to] = geometry.outer;
-    const int64_t neighbours = from.shape.back();
-    const int64_t bundles = ceil_div(neighbours, kLanes);
-    parallel_for(from.size() / neighbours * bundles, from.size() * geometry.row_length, [&](int64_t i) {
-      const int64_t first = i % bundles * kLanes;
-      const auto start_in = [&](const View& view) {
-        return offset_at(view, view.rank() - 1, i / bundles) + first * view.strides.back();
-      };
-      work(Bundle{geometry, input + start_in(from), start_in(to), std::min(kLanes, neighbours - first)});
+Kernel compile_search(const Reduction& op, Memory& memory) {
+  const Geometry geometry(op.rows);
+  if (geometry.length() > std::numeric_limits<int32_t>::max())
+    refuse("ArgMax and ArgMin take rows of up to 2^31 elements.");
+  const int64_t size = geometry.bundle_size(memory.routines().lanes);
+  memory.reserve_thread_scratch(size * geometry.length());
+  return [=, &memory, sign = op.kind == Reduction::Kind::ArgMax ? 1.0F : -1.0F, last = op.last_index,
+          input = memory.floats(op.rows.input), output = reinterpret_cast<int64_t*>(memory.address(op.rows.output))] {
+    geometry.for_each_bundle(size, [&](int64_t from, int64_t to, int64_t count, int thread) {
+      float* matrix = memory.thread_scratch(thread);
+      geometry.exchange(memory.routines(), 0, input + from, matrix, count);
+      memory.routines().find_extremes({matrix, 0, count}, {1, geometry.length(), count}, sign, last,
+                                      {.data = output + to, .column = geometry.neighbour_step(1)});
     });
   };
 }
@@ -153,25 +134,25 @@ Kernel for_each_bundle(const Rows& rows, Memory& memory, Work work) {
 }  // namespace
 
 Kernel compile(const Reduction& op, Memory& memory) {
-  if (op.kind == Reduction::Kind::ArgMax || op.kind == Reduction::Kind::ArgMin) {
-    const float sign = op.kind == Reduction::Kind::ArgMax ? 1 : -1;
-    auto* output = reinterpret_cast<int64_t*>(memory.address(op.rows.output));
-    return for_each_bundle(op.rows, memory,
-                           [=, last = op.last_index](const Bundle& rows) { find_extreme(rows, sign, last, output); });
+  const auto as = [&](RowOp row_op) { return compile_rows(op.rows, row_op, 0, memory); };
+  switch (op.kind) {
+    case Reduction::Kind::Sum: return as(RowOp::Sum);
+    case Reduction::Kind::Mean: return as(RowOp::Mean);
+    case Reduction::Kind::Max: return as(RowOp::Max);
+    case Reduction::Kind::Min: return as(RowOp::Min);
+    case Reduction::Kind::Prod: return as(RowOp::Prod);
+    case Reduction::Kind::L1: return as(RowOp::L1);
+    case Reduction::Kind::L2: return as(RowOp::L2);
+    case Reduction::Kind::SumSquare: return as(RowOp::SumSquare);
+    case Reduction::Kind::ArgMax:
+    case Reduction::Kind::ArgMin: break;
   }
-  float* output = memory.floats(op.rows.output);
-  return for_each_bundle(op.rows, memory, [=, kind = op.kind](const Bundle& rows) { reduce(rows, kind, output); });
+  return compile_search(op, memory);
 }
 
 Kernel compile(const Normalization& op, Memory& memory) {
-  float* output = memory.floats(op.rows.output);
-  return for_each_bundle(op.rows, memory, [=, kind = op.kind, epsilon = op.epsilon](const Bundle& rows) {
-    if (kind == Normalization::Kind::Standardize) {
-      standardize(rows, epsilon, output);
-    } else {
-      softmax(rows, kind == Normalization::Kind::LogSoftmax, output);
-    }
-  });
+  if (op.kind == Normalization::Kind::Standardize) return compile_rows(op.rows, RowOp::Standardize, op.epsilon, memory);
+  return compile_rows(op.rows, op.kind == Normalization::Kind::Softmax ? RowOp::Softmax : RowOp::LogSoftmax, 0, memory);
 }
 
 }  // namespace tandem::cpu

@@ -1,0 +1,159 @@
+// A filter as a matrix product whose left side is never written out: each pixel's row of it is a few runs of the input.
+
+#include "backends/cpu/band.h"
+#include "backends/cpu/panels.h"
+
+namespace tandem::cpu {
+namespace {
+
+/// A multiple of every tile's pixels, whose windows and sums stay in the cache while the panels pass.
+constexpr int64_t kChunkPixels = 192;
+/// The most weights that a chunk passes over at a time.
+constexpr int64_t kSliceFloats = 32 << 10;
+
+/// Where each pixel reads only its own, all the images are one line.
+Filter with_pixels_in_line(const Filter& filter) {
+  const auto is_trivial = [](const Slide& s) {
+    return s.kernel == 1 && s.stride == 1 && s.pad == 0 && s.inputs == s.outputs;
+  };
+  if (!std::ranges::all_of(filter.slides, is_trivial)) return filter;
+  const int64_t pixels = filter.output.size() / filter.groups() / filter.outputs();
+  const auto in_line = [&](const View& image) {
+    return image.permuted({kGroup, kChannel, kBatch, kDepth, kHeight, kWidth})
+        .reshaped({1, filter.groups(), image.shape[kChannel], 1, 1, pixels});
+  };
+  const std::optional<View> input = in_line(filter.input);
+  const std::optional<View> output = in_line(filter.output);
+  const std::optional<View> residual = filter.residual ? in_line(*filter.residual) : std::nullopt;
+  if (!input || !output || residual.has_value() != filter.residual.has_value()) return filter;
+  const Slides slides{Slide{}, Slide{}, Slide{.inputs = pixels, .outputs = pixels}};
+  return {*input, filter.weights, *output, slides, filter.bias, residual, filter.activation};
+}
+
+/// A stretch of a window's elements, in the order of the packed weights.
+struct Slice {
+  std::vector<Run> runs;
+  int64_t depth = 0;
+};
+
+std::vector<Slice> cut_slices(const Filter& filter, const Shape& strides, int64_t panel_width) {
+  const int64_t depth = filter.taps() * filter.inputs();
+  std::vector<Slice> slices(1);
+  if (depth == 0) return slices;
+  const int64_t most = ceil_div(depth, ceil_div(depth * panel_width, kSliceFloats));
+  for_each_index(axes_of(filter.weights, 3, 6).shape, [&](const Shape& tap, int64_t) {
+    int64_t first = 0;
+    for (size_t axis = 0; axis < 3; ++axis) first += tap[axis] * filter.slides[axis].dilation * strides[kDepth + axis];
+    for (const int64_t end = first + filter.inputs(); first < end;) {
+      if (slices.back().depth == most) slices.emplace_back();
+      auto& [runs, taken] = slices.back();
+      if (runs.empty() || runs.back().end != first) runs.push_back({first, first});
+      const int64_t length = std::min(end - first, most - taken);
+      runs.back().end = first += length;
+      taken += length;
+    }
+  });
+  return slices;
+}
+
+class DirectFilter {
+ public:
+  DirectFilter(const Filter& filter, Memory& memory)
+      : routines_(&memory.routines()),
+        slides_(filter.slides),
+        pixels_(filter.output.size() / filter.groups() / filter.outputs()),
+        effort_(filter.effort()),
+        band_lines_(Band::lines_that_fit(filter)),
+        band_(filter, band_lines_, memory),
+        weights_(filter.weights, routines_->panel_vectors, memory),
+        slices_(cut_slices(filter, band_.strides(), weights_.panels().back().width)),
+        outlet_(filter, memory),
+        joins_lines_(outlet_.joins_lines()) {
+    // Threads that share the panels each read all the input, and those that share the pixels all the weights.
+    const int64_t panels = std::ssize(weights_.panels());
+    const bool is_even = round_up(panels, memory.threads()) * 7 <= panels * 8;
+    shares_panels_ =
+        (is_even && filter.weights.size() > 2 * filter.input.size()) || pixels_ < 4 * int64_t{memory.threads()};
+  }
+
+  void operator()() const {
+    const float* weights = weights_.refreshed();
+    const std::span<const Panel> panels = weights_.panels();
+    parallel_shares(shares_panels_ ? std::ssize(panels) : pixels_, effort_,
+                    [&](int64_t first, int64_t end, int thread) {
+                      if (shares_panels_) {
+                        run_pixels(0, pixels_, weights, panels.subspan(first, end - first), thread);
+                      } else {
+                        run_pixels(first, end, weights, panels, thread);
+                      }
+                    });
+  }
+
+ private:
+  void run_pixels(int64_t first, int64_t end, const float* weights, std::span<const Panel> panels, int thread) const {
+    const auto& [depth, height, width] = slides_;
+    const int64_t line_step = height.stride * band_.strides()[kHeight];
+    const int64_t column_step = width.stride * band_.strides()[kWidth];
+    std::array<int64_t, kChunkPixels> windows;
+    while (first < end) {
+      auto [line, x] = std::div(first, width.outputs);
+      const auto [plane, top] = std::div(line, height.outputs);
+      const auto [batch, z] = std::div(plane, depth.outputs);
+      const int64_t lines = std::min({band_lines_, height.outputs - top, ceil_div(end, width.outputs) - line});
+      const float* band = band_.fetch(batch, z, top, lines, thread);
+
+      const int64_t band_end = std::min(end, (line + lines) * width.outputs);
+      for (int64_t y = 0; first < band_end;) {
+        const int64_t left = joins_lines_ ? band_end - first : std::min(band_end - first, width.outputs - x);
+        // Two halves, rather than a full chunk and a sliver.
+        const int64_t count = left > kChunkPixels && left < 2 * kChunkPixels ? left / 2 : std::min(left, kChunkPixels);
+        const Destination pixels = outlet_.at(batch, z, top + y, x);
+        for (int64_t i = 0; i < count; ++i) {
+          windows[i] = y * line_step + x * column_step;
+          if (++x < width.outputs) continue;
+          x = 0;
+          ++y;
+        }
+        for (const Panel& panel : panels) run_panel(band, std::span(windows).first(count), weights, panel, pixels);
+        first += count;
+      }
+    }
+  }
+
+  void run_panel(const float* band, std::span<const int64_t> windows, const float* weights, const Panel& panel,
+                 const Destination& pixels) const {
+    const Destination to = outlet_.narrowed(pixels, panel.group, panel.first);
+    PanelProduct product{.input = band + panel.group * band_.strides()[kGroup],
+                         .windows = windows,
+                         .columns = panel.columns,
+                         .upcoming = weights + panel.offset};
+    for (const Slice& slice : slices_) {
+      product.runs = slice.runs;
+      product.weights = std::exchange(product.upcoming, product.upcoming + slice.depth * panel.width);
+      product.destination = &slice == &slices_.back() ? to : Destination{to.output, to.output_step, to.bias};
+      routines_->multiply(product);
+      product.continues = true;
+    }
+    outlet_.activate(to, std::ssize(windows), panel.columns);
+  }
+
+  const Routines* routines_;
+  Slides slides_;
+  int64_t pixels_;
+  int64_t effort_;
+  int64_t band_lines_;
+  Band band_;
+  PackedWeights weights_;
+  std::vector<Slice> slices_;
+  Outlet outlet_;
+  bool joins_lines_;
+  bool shares_panels_ = false;
+};
+
+}  // namespace
+
+Kernel compile_direct(const Filter& filter, Memory& memory) {
+  return DirectFilter(with_pixels_in_line(filter), memory);
+}
+
+}  // namespace tandem::cpu
