@@ -17,7 +17,8 @@ struct Engine {
   KernelChoices kernels;  ///< What timing chose where it was built. They save that time on a like device.
 };
 
-/// That of the tensors between its layers. No half holds every step of INT8, or what is asked for in FP32.
+/// That of the tensors between its layers that are not held in int8. No half holds every step of INT8, or what is
+/// asked for in FP32.
 inline Precision working_precision(const Engine& engine) {
   const auto is_half = [](const Node& node) { return node.precision == Precision::Fp16; };
   const bool all_half = engine.info.precision == Precision::Fp16 && std::ranges::all_of(engine.graph.nodes, is_half);

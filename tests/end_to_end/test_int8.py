@@ -54,6 +54,11 @@ def test_the_emulator_computes_what_the_qdq_form_does(tandem, backend, block):
     assert_within_a_step(*tandem.infer("--loadEngine=saved.engine", backend, inputs=block), expected, STEPS[-1])
 
 
+def test_a_qdq_model_runs_as_in_onnx_runtime(tandem, backend, block):
+    (expected,) = oracle(tandem.folder / "qdq.onnx", block)
+    assert_within_a_step(*tandem.infer("--onnx=qdq.onnx", backend, inputs=block), expected, STEPS[-1])
+
+
 LAYERS = {
     "depthwise": lambda net, x: net.op("Clip", net.conv(x, 8, 8, 5, 2, group=8), 0.0, 6.0),
     "batch_norm": lambda net, x: net.op("LeakyRelu", net.batch_norm(net.conv(x, 8, 5), 5)),

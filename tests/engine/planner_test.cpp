@@ -56,5 +56,40 @@ TEST(Planner, KeepsHalvesInsideAndTheModelsTypesOutside) {
   EXPECT_EQ(plan.outputs[0].type, DataType::Float32);
 }
 
+constexpr Abilities kGpu{.float16 = true, .flexible = true};
+
+TEST(Planner, LetsAGpuWriteThePartsOfAShuffledConcatenationInPlace) {
+  GraphBuilder net;
+  const std::string x = net.input({1, 3, 4, 4});
+  std::string y = net.op("Concat", {net.conv(x, 8, 1), net.conv(x, 8, 1)}, {{"axis", int64_t{1}}});
+  y = net.op("Transpose", {net.op("Reshape", {y, net.list({1, 2, 8, 4, 4})})}, {{"perm", Ints{0, 2, 1, 3, 4}}});
+  y = net.conv(net.op("Reshape", {y, net.list({1, 16, 4, 4})}), 1, 1);
+  EXPECT_THAT(plan_of(net.finish({y}), kGpu).steps,
+              ElementsAre(is<Convolution>(), is<Convolution>(), is<Convolution>()));
+}
+
+TEST(Planner, KeepsAQdqModelInInt8OnAGpu) {
+  GraphBuilder net;
+  const auto rounded = [&](const std::string& x) {
+    const std::string scale = net.scalar(0.01F);
+    const std::string zero = net.constant(Tensor(DataType::Int8, {}));
+    return net.op("DequantizeLinear", {net.op("QuantizeLinear", {x, scale, zero}), scale, zero});
+  };
+  const auto conv = [&](const std::string& x, int64_t channels) {
+    return net.op("Conv", {x, rounded(net.weights({channels, 8, 1, 1}))});
+  };
+  std::string x = net.op("Relu", {conv(rounded(net.input({1, 8, 8, 8})), 8)});
+  x = rounded(net.op("MaxPool", {x}, {{"kernel_shape", Ints{2, 2}}}));
+  x = rounded(net.op("Relu", {net.op("Add", {conv(x, 8), x})}));
+  const Plan plan = plan_of(net.finish({conv(x, 1)}), {.flexible = true});
+
+  ASSERT_THAT(plan.steps,
+              ElementsAre(is<Pointwise>(), is<Convolution>(), is<Pooling>(), is<Convolution>(), is<Convolution>()));
+  EXPECT_EQ(std::get<Pooling>(plan.steps[2].operation).input.type, DataType::Int8);
+  const auto& middle = std::get<Convolution>(plan.steps[3].operation);
+  for (const View& view : {middle.input, middle.weights, middle.epilogue.residual.value_or(View()), middle.output})
+    EXPECT_EQ(view.type, DataType::Int8);
+}
+
 }  // namespace
 }  // namespace tandem::testing

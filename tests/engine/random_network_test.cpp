@@ -18,11 +18,12 @@ namespace {
 struct Seeds {
   unsigned first;
   unsigned count;
+  int64_t zoom = 1;
 };
 
 void expect_agreement(const Backend& backend, Seeds seeds, Int8Form form, const BuildOptions& options) {
   for (unsigned seed = seeds.first; seed < seeds.first + seeds.count; ++seed) {
-    const Graph graph = random_network(seed, form);
+    const Graph graph = random_network(seed, form, seeds.zoom);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, listing(graph)));
     std::vector<Tensor> inputs = random_inputs(graph, seed);
     // The evaluator would take seconds. The CPU's plans use none of a GPU's abilities, and are tested against it.
@@ -67,17 +68,19 @@ TEST_P(CudaKernels, AgreeOnRandomNetworks) {
   } catch (const Refusal& obstacle) {
     GTEST_SKIP() << obstacle.what();
   }
-  constexpr unsigned kNetworks = 8;
-  const auto own = static_cast<unsigned>(std::hash<std::string_view>()(GetParam()) % 1000);
-  expect_agreement_in_every_form(*backend, {own * kNetworks, kNetworks});
+  const auto first = static_cast<unsigned>(std::hash<std::string_view>()(GetParam()) % 1000 * 10);
+  expect_agreement_in_every_form(*backend, {first, 6});
+  // With more tiles than the device has processors.
+  expect_agreement_in_every_form(*backend, {.first = first + 6, .count = 3, .zoom = 13});
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, CudaKernels,
                          ::testing::Values("warp 128x128, 1 ", "warp 128x64, 1 ", "warp 64x64, 1 ", "warp 64x32, 1 ",
                                            "warpgroup 256x128, 1 ", "warpgroup 128x128, 1 ", "warpgroup 128x64, 1 ",
                                            "warpgroup 64x128, 1 ", "warpgroup 64x64, 1 ", "2 splits", "4 splits",
-                                           "8 splits", "2 stages", "3 stages", "6 stages", "strips", "pixels", "cuDNN",
-                                           "cuBLASLt", "direct"));
+                                           "8 splits", "2 stages", "3 stages", "6 stages", "patches 1x4", "patches 4x2",
+                                           "keeping, persistent", "streaming, persistent", "streaming, once", "pixels",
+                                           "cuDNN", "cuBLASLt", "direct"));
 
 }  // namespace
 }  // namespace tandem::testing

@@ -15,8 +15,9 @@ class Generator : Dice {
  public:
   Generator(unsigned seed, Int8Form form) : Dice(seed), form_(form) {}
 
-  Graph generate() {
-    Name x = build_.input({between(1, 3), pick<int64_t>({1, 3, 3, 4, 7, 16}), between(5, 18), between(5, 18)});
+  Graph generate(int64_t zoom) {
+    const auto side = [&] { return between(5, 18) * zoom; };
+    Name x = build_.input({between(1, 3), pick<int64_t>({1, 3, 3, 4, 7, 16}), side(), side()});
     x = convolve(x, any_width(), pick<int64_t>({1, 2, 3, 3, 7}), between(1, 3));
     constexpr std::array kBlocks{&Generator::plain,    &Generator::residual, &Generator::separable, &Generator::pool,
                                  &Generator::branches, &Generator::shuffle,  &Generator::gate};
@@ -150,6 +151,6 @@ class Generator : Dice {
 
 }  // namespace
 
-Graph random_network(unsigned seed, Int8Form form) { return Generator(seed, form).generate(); }
+Graph random_network(unsigned seed, Int8Form form, int64_t zoom) { return Generator(seed, form).generate(zoom); }
 
 }  // namespace tandem::testing

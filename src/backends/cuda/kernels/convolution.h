@@ -22,13 +22,25 @@ void launch_direct_convolution(const ConvolutionArguments& arguments, cudaStream
 /// One filter for each channel, not transposed. The weights are [tap, channel].
 void launch_depthwise_convolution(const ConvolutionArguments& arguments, cudaStream_t stream);
 
-/// The same, with a thread for kStripPixels neighbours in a row, which share their weights and most of their input.
-/// `sliding` counts strips for pixels. The window is 3x3 or 5x5 and undilated, with a stride of 1 or 2 along the row.
-/// A pack has from 2 to kMaxStripWidth channels.
-void launch_depthwise_strips(const ConvolutionArguments& arguments, int output_width, cudaStream_t stream);
+/// How many rows and columns of the output a thread computes. They share their weights and much of their input.
+struct Patch {
+  int rows;
+  int columns;
+};
 
-inline constexpr int kStripPixels = 4;
-inline constexpr int kMaxStripWidth = 4;
+inline constexpr Patch kFlatPatch{1, 4};
+inline constexpr Patch kTallPatch{4, 2};
+
+struct PatchArguments {
+  ConvolutionArguments convolution;  ///< Its `sliding` counts patches for pixels.
+  Patch patch;
+  int output_height = 0;
+  int output_width = 0;
+};
+
+/// The same, for an undilated 3x3 or 5x5 window with both strides 1 or both 2, and a plain destination with no
+/// residual. A pack has 4 channels, or 2 in a flat patch.
+void launch_depthwise_patches(const PatchArguments& arguments, cudaStream_t stream);
 
 struct UnfoldArguments {
   Sliding sliding;  ///< With as many output channels as input channels.

@@ -21,16 +21,47 @@ static __device__ __noinline__ float activate_rare(ScalarFunction activation, fl
   return apply_activation(activation, x, std::make_index_sequence<kScalarOpCount>{});
 }
 
+/// Returns whether the activation is one of the short ones, which it applies.
+template <int kWidth>
+__device__ bool apply_curve(ScalarFunction activation, Floats<kWidth>& values) {
+  using enum ScalarOp;
+  if (activation.op != Silu) return apply_one_of<kWidth, Clip, LeakyRelu, HardSwish>(activation, values);
+  for (float& x : values) x = __fdividef(x, 1 + __expf(-activation.alpha * x));
+  return true;
+}
+
 template <int kWidth>
 __device__ void activate(ScalarFunction activation, Floats<kWidth>& values) {
   using enum ScalarOp;
-  if (apply_one_of<kWidth, Identity, Relu, Clip, LeakyRelu, HardSwish>(activation, values)) return;
-  if (activation.op == Silu) {
-    for (float& x : values) x = __fdividef(x, 1 + __expf(-activation.alpha * x));
-    return;
-  }
+  if (apply_one_of<kWidth, Identity, Relu>(activation, values) || apply_curve<kWidth>(activation, values)) return;
 #pragma unroll
   for (int i = 0; i < kWidth; ++i) values[i] = activate_rare(activation, values[i]);
+}
+
+/// To a plain destination's type and bounds. Clamping comes last, when one instruction takes several elements.
+template <class T, size_t kWidth>
+__device__ Pack<T, kWidth> narrow(const Destination& destination, const std::array<float, kWidth>& values) {
+  Pack<T, kWidth> pack;
+  if constexpr (std::is_same_v<T, int8_t>) {
+    static_assert(kWidth <= 4);
+    pack = quantize(destination.output.elements, values);
+    uint32_t word = 0;
+    memcpy(&word, &pack, kWidth);
+    uint32_t negatives;
+    asm("prmt.b32 %0, %1, 0, 0xBA98;" : "=r"(negatives) : "r"(word));
+    word &= ~(negatives & (destination.low == 0 ? ~0U : 0));
+    memcpy(&pack, &word, kWidth);
+  } else if constexpr (std::is_same_v<T, half>) {
+    std::array<half2, kWidth / 2> pairs;
+    for (int i = 0; i < kWidth / 2; ++i) {
+      const half2 pair = __floats2half2_rn(values[2 * i], values[2 * i + 1]);
+      pairs[i] = __hmin2_nan(__hmax2_nan(pair, __float2half2_rn(destination.low)), __float2half2_rn(destination.high));
+    }
+    pack = as_bits<Pack<half, kWidth>>(pairs);
+  } else {
+    for (int i = 0; i < kWidth; ++i) pack.elements[i] = scalar::clamp(values[i], destination.low, destination.high);
+  }
+  return pack;
 }
 
 /// Stores the sums of `kWidth` channels of a pixel.
@@ -54,13 +85,7 @@ __device__ void finish(const Destination& destination, uint32_t pixel, int chann
     for (int i = 0; i < kWidth; ++i) sums[i] += addends[i];
   }
   activate<kWidth>(destination.activation, sums);
-
-  const Operand& output = destination.output.elements;
-  if (output.type == DataType::Int8) {
-    pack_at<int8_t, kWidth>(output.data, offset_in(destination.output)) = Quantizer(output)(sums);
-  } else {
-    store_floating<kWidth>(output, offset_in(destination.output), sums);
-  }
+  store_packed<kWidth>(destination.output.elements, offset_in(destination.output), sums);
 }
 
 }  // namespace tandem::cuda

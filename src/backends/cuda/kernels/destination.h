@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "backends/cuda/kernels/indexing.h"
 #include "graph/ops/scalar.h"
 
@@ -23,6 +25,12 @@ struct Destination {
   Divisor pixels_per_image;
   int channels = 0;
   int width = 1;
+
+  // Most destinations are plain: the output and the residual are of the input's type, all their pixels are evenly
+  // spaced, and the activation is a short one. The rest is for the faster code that kernels have for those.
+  bool is_curved = false;  ///< Whether the activation must be computed. Otherwise these bounds stand for it.
+  float low = -INFINITY;   ///< For int8, this or 0.
+  float high = INFINITY;
 };
 
 }  // namespace tandem::cuda

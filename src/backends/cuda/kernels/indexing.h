@@ -45,10 +45,10 @@ struct Walk {
 struct Operand {
   void* data = nullptr;
   DataType type = DataType::Unknown;
-  int step = 1;            ///< Between the elements of a pack.
-  bool is_packed = false;  ///< Whether every pack is contiguous and aligned.
-  float scale = 1;         ///< What a step of int8 stands for.
-  float inverse_scale = 1;
+  int step = 1;              ///< Between the elements of a pack.
+  bool is_packed = false;    ///< Whether every pack is contiguous and aligned.
+  float scale = 1;           ///< What a step of int8 stands for.
+  float steps_per_unit = 1;  ///< If ties go away from zero, it is one too high in the last place.
   bool ties_to_even = false;
 };
 

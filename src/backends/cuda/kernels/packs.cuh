@@ -57,8 +57,8 @@ __device__ To as_bits(const From& from) {
   return to;
 }
 
-// The instructions that convert between bytes and floats run at an eighth of the speed of arithmetic. In a float of
-// this size the last bit counts ones, so an addition rounds to a whole number and leaves it in the low byte.
+// The instruction that converts a byte to a float runs at an eighth of the speed of arithmetic. In a float of this size
+// the last bit counts ones, so the byte can be moved into place instead.
 inline constexpr float kOnesInLastBit = 0x1.8p23F;
 
 template <class T, int kWidth>
@@ -76,41 +76,21 @@ __device__ Floats<kWidth> widen(const Pack<T, kWidth>& pack) {
   return values;
 }
 
-/// Rounds sums to an operand's steps. It multiplies where the definition divides, which differs by less than the sums'
-/// own rounding errors.
-class Quantizer {
- public:
-  /// Also clamps to the bounds.
-  __device__ explicit Quantizer(const Operand& operand, float low = -INFINITY, float high = INFINITY) {
-    low_ = std::fmin(std::fmax(low, -128 * operand.scale), 127 * operand.scale);
-    high_ = std::fmax(std::fmin(high, 127 * operand.scale), -128 * operand.scale);
-    // One more in the last place moves a tie away from zero.
-    factor_ = __int_as_float(__float_as_int(operand.inverse_scale) + (operand.ties_to_even ? 0 : 1));
+/// Rounds to an operand's steps. It multiplies where the definition divides, which differs by less than a sum's own
+/// rounding errors.
+template <size_t kWidth>
+__device__ Pack<int8_t, kWidth> quantize(const Operand& operand, const std::array<float, kWidth>& values) {
+  std::array<uint32_t, (kWidth + 3) / 4> words{};
+  const auto whole = [&](int i) { return i < kWidth ? __float2int_rn(values[i] * operand.steps_per_unit) : 0; };
+#pragma unroll
+  for (int i = (kWidth - 1) / 2 * 2; i >= 0; i -= 2) {
+    // Shifts the word up, and puts two more below. With the rounding, that is one instruction.
+    asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;" : "+r"(words[i / 4]) : "r"(whole(i + 1)), "r"(whole(i)));
   }
-
-  template <size_t kWidth>
-  __device__ Pack<int8_t, kWidth> operator()(const std::array<float, kWidth>& values) const {
-    if constexpr (kWidth >= 4) {
-      std::array<uint32_t, kWidth / 4> words;
-      const auto pair = [&](int i) { return __byte_perm(in_low_byte(values[i]), in_low_byte(values[i + 1]), 0x40); };
-      for (int i = 0; i < kWidth / 4; ++i) words[i] = __byte_perm(pair(4 * i), pair(4 * i + 2), 0x5410);
-      return as_bits<Pack<int8_t, kWidth>>(words);
-    } else {
-      Pack<int8_t, kWidth> pack;
-      for (int i = 0; i < kWidth; ++i) pack.elements[i] = static_cast<int8_t>(in_low_byte(values[i]));
-      return pack;
-    }
-  }
-
- private:
-  __device__ uint32_t in_low_byte(float x) const {
-    return __float_as_uint(std::fma(std::fmin(std::fmax(x, low_), high_), factor_, kOnesInLastBit));
-  }
-
-  float low_;
-  float high_;
-  float factor_;
-};
+  Pack<int8_t, kWidth> pack;
+  memcpy(&pack, &words, kWidth);
+  return pack;
+}
 
 /// Gives zeros, without touching memory, unless `wanted`.
 template <class T, int kWidth>
@@ -161,23 +141,29 @@ __device__ Floats<kWidth> load(const Operand& operand, int offset) {
 }
 
 template <int kWidth>
-__device__ void store_floating(const Operand& operand, int offset, const Floats<kWidth>& values) {
+__device__ void store_packed(const Operand& operand, int offset, const Floats<kWidth>& values) {
   if (operand.type == DataType::Float16) {
     store_pack<half, kWidth>(operand.data, offset, values);
-  } else {
+  } else if (operand.type == DataType::Float32) {
     store_pack<float, kWidth>(operand.data, offset, values);
+  } else {
+    pack_at<int8_t, kWidth>(operand.data, offset) = quantize(operand, values);
   }
 }
 
-/// The operand must be packed. Steps of int8 are found exactly as their definition says.
+/// Steps of int8 are found exactly as their definition says.
 template <int kWidth>
-__device__ void store(const Operand& operand, int offset, Floats<kWidth> values) {
-  if (operand.type != DataType::Int8) return store_floating<kWidth>(operand, offset, values);
-  for (float& value : values) {
-    value /= operand.scale;
-    if (!operand.ties_to_even) value = round_to_int8(value, 1);
+__device__ void store(Operand operand, int offset, Floats<kWidth> values) {
+  if (operand.type == DataType::Int8) {
+    for (float& value : values) {
+      value /= operand.scale;
+      if (!operand.ties_to_even) value = round_to_int8(value, 1);
+    }
   }
-  pack_at<int8_t, kWidth>(operand.data, offset) = Quantizer({.ties_to_even = true})(values);
+  operand.steps_per_unit = 1;
+  if (operand.is_packed) return store_packed<kWidth>(operand, offset, values);
+#pragma unroll
+  for (int i = 0; i < kWidth; ++i) store_packed<1>(operand, offset + i * operand.step, {values[i]});
 }
 
 /// If `function` is one of `kOps`, leaves its results in `a` and returns true. The op is tested once for the pack.

@@ -15,7 +15,7 @@ struct PointwiseArguments {
   int width = 1;
 };
 
-/// For float32, float16 and steps of int8, in any mix. The output must be packed.
+/// For float32, float16 and steps of int8, in any mix.
 void launch_packed_pointwise(const PointwiseArguments& arguments, cudaStream_t stream);
 
 // For every type, with a width of 1.

@@ -26,72 +26,107 @@ __device__ float counted_taps(const PoolingArguments& arguments, const Place& pl
 }
 
 template <class T, int kWidth, WindowKind kKind>
-__global__ void pool(const __grid_constant__ PoolingArguments arguments) {
+__global__ void average_pool(const __grid_constant__ PoolingArguments arguments) {
   const Sliding& sliding = arguments.sliding;
+  const Place place = locate(sliding, thread_index());
   await_inputs();
   if (thread_index() >= sliding.count) return;
-  const Place place = locate(sliding, thread_index());
 
   Floats<kWidth> result{};
-  if (arguments.averages) {
-    for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
-      const auto x = load_pack<T, kWidth>(arguments.input, offset + place.channel, inside);
-      for (int i = 0; i < kWidth; ++i) result[i] += x[i];
-    });
-    const float scale = 1 / std::fmax(counted_taps(arguments, place), 1.0F);
-    for (float& value : result) value *= scale;
-  } else {
-    for (float& value : result) value = -INFINITY;
-    bool is_all_pads = true;
-    for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
-      const auto x = load_pack<T, kWidth>(arguments.input, offset + place.channel, inside);
-      for (int i = 0; i < kWidth; ++i) result[i] = std::fmax(result[i], inside ? x[i] : -INFINITY);
-      is_all_pads &= !inside;
-    });
-    if (is_all_pads) result.fill(-FLT_MAX);
-  }
+  for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
+    const auto x = load_pack<T, kWidth>(arguments.input, offset + place.channel, inside);
+    for (int i = 0; i < kWidth; ++i) result[i] += x[i];
+  });
+  const float scale = 1 / std::fmax(counted_taps(arguments, place), 1.0F);
+  for (float& value : result) value *= scale;
   store_pack<T, kWidth>(arguments.output, place.pixel * arguments.output_pitch + place.channel, result);
 }
 
-/// Steps are compared as they are, four at a time.
-template <int kWidth, WindowKind kKind>
-__global__ void pool_steps(const __grid_constant__ PoolingArguments arguments) {
-  using Words = Pack<uint32_t, (kWidth + 3) / 4>;
-  constexpr uint32_t kLeast = 0x80808080;
+/// The greatest of each element of some words, which are compared as they are.
+template <class T>
+struct Greatest;
+
+template <>
+struct Greatest<float> {
+  static constexpr uint32_t kLeast = 0xFF800000;
+  float value = -INFINITY;
+
+  __device__ void take(uint32_t word) { value = std::fmax(value, __uint_as_float(word)); }
+  __device__ uint32_t word() const { return __float_as_uint(value); }
+};
+
+template <>
+struct Greatest<half> {
+  static constexpr uint32_t kLeast = 0xFC00FC00;
+  uint32_t pair = kLeast;
+
+  __device__ void take(uint32_t word) { pair = as_bits<uint32_t>(__hmax2(as_bits<half2>(pair), as_bits<half2>(word))); }
+  __device__ uint32_t word() const { return pair; }
+};
+
+/// No instruction compares bytes, but the greater of two 16-bit numbers has the greater high byte.
+template <>
+struct Greatest<int8_t> {
+  static constexpr uint32_t kLeast = 0x80808080;
+  uint32_t odd = kLeast;
+  uint32_t even = kLeast;
+
+  __device__ void take(uint32_t word) {
+    odd = __vmaxs2(odd, word);
+    even = __vmaxs2(even, word << 8);
+  }
+  __device__ uint32_t word() const { return __byte_perm(even, odd, 0x7351); }
+};
+
+template <class T, int kWidth, WindowKind kKind>
+__global__ void max_pool(const __grid_constant__ PoolingArguments arguments) {
+  using Elements = Pack<T, kWidth>;
+  constexpr int kWords = (sizeof(Elements) + 3) / 4;
   const Sliding& sliding = arguments.sliding;
+  const Place place = locate(sliding, thread_index());
   await_inputs();
   if (thread_index() >= sliding.count) return;
-  const Place place = locate(sliding, thread_index());
 
-  Words largest;
-  for (uint32_t& word : largest.elements) word = kLeast;
+  std::array<Greatest<T>, kWords> greatest;
+  std::array<uint32_t, kWords> words;
+  bool is_all_pads = true;
   for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
-    const auto steps = load_raw<int8_t, kWidth>(arguments.input, offset + place.channel, inside);
-    Words words{};
-    memcpy(&words, &steps, kWidth);
-    for (int i = 0; i < (kWidth + 3) / 4; ++i)
-      largest.elements[i] = __vmaxs4(largest.elements[i], inside ? words.elements[i] : kLeast);
+    words.fill(uint32_t{Greatest<T>::kLeast});
+    if (inside) {
+      const Elements elements = pack_at<T, kWidth>(arguments.input, offset + place.channel);
+      memcpy(&words, &elements, sizeof elements);
+    }
+    for (int i = 0; i < kWords; ++i) greatest[i].take(words[i]);
+    is_all_pads &= !inside;
   });
-  Pack<int8_t, kWidth> result;
-  memcpy(&result, &largest, kWidth);
-  pack_at<int8_t, kWidth>(arguments.output, place.pixel * arguments.output_pitch + place.channel) = result;
+
+  Elements result;
+  for (int i = 0; i < kWords; ++i) words[i] = greatest[i].word();
+  if (std::is_same_v<T, float> && is_all_pads) words.fill(__float_as_uint(-FLT_MAX));
+  memcpy(&result, &words, sizeof result);
+  pack_at<T, kWidth>(arguments.output, place.pixel * arguments.output_pitch + place.channel) = result;
 }
 
 }  // namespace
 
 void launch_pooling(const PoolingArguments& arguments, cudaStream_t stream) {
   const Sliding& sliding = arguments.sliding;
+  const auto launch_max = [&]<class T, int kWidth> {
+    const auto kernel =
+        sliding.is_3x3() ? max_pool<T, kWidth, WindowKind::Unrolled3x3> : max_pool<T, kWidth, WindowKind::Any>;
+    launch_threads(kernel, sliding.count, arguments, stream);
+  };
   if (sliding.type == DataType::Int8) {
-    return with_width<kMaxPackBytes>(sliding.width, [&]<int kWidth> {
-      const auto kernel =
-          sliding.is_3x3() ? pool_steps<kWidth, WindowKind::Unrolled3x3> : pool_steps<kWidth, WindowKind::Any>;
+    with_width<kMaxPackBytes>(sliding.width, [&]<int kWidth> { launch_max.template operator()<int8_t, kWidth>(); });
+  } else if (!arguments.averages) {
+    with_pack(sliding.type, sliding.width, launch_max);
+  } else {
+    with_pack(sliding.type, sliding.width, [&]<class T, int kWidth> {
+      const auto kernel = sliding.is_3x3() ? average_pool<T, kWidth, WindowKind::Unrolled3x3>
+                                           : average_pool<T, kWidth, WindowKind::Any>;
       launch_threads(kernel, sliding.count, arguments, stream);
     });
   }
-  with_pack(sliding.type, sliding.width, [&]<class T, int kWidth> {
-    const auto kernel = sliding.is_3x3() ? pool<T, kWidth, WindowKind::Unrolled3x3> : pool<T, kWidth, WindowKind::Any>;
-    launch_threads(kernel, sliding.count, arguments, stream);
-  });
 }
 
 }  // namespace tandem::cuda

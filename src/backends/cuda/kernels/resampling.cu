@@ -23,7 +23,7 @@ __global__ void resample(const __grid_constant__ ResamplingArguments arguments) 
       for (int i = 0; i < kWidth; ++i) sums[i] += row.weight * column.weight * x[i];
     }
   }
-  store_floating<kWidth>(arguments.output, target, sums);
+  store_packed<kWidth>(arguments.output, target, sums);
 }
 
 }  // namespace

@@ -28,12 +28,12 @@ class TeamMember {
     await_inputs();
   }
 
-  /// Combines `term(element, position)` over the row, and gives every member the result.
+  /// Combines `term(position)` over the row, and gives every member the result.
   template <class Value, class Term, class Combine>
   __device__ Value reduce(Value value, const Term& term, const Combine& combine) const {
 #pragma unroll 4
     for (uint32_t position = rank_; position < length_; position += arguments_.team_size) {
-      value = combine(value, term(element(position), position));
+      value = combine(value, term(position));
     }
 
     __shared__ std::array<Value, kMaxRowBlockThreads> partials;
@@ -52,7 +52,7 @@ class TeamMember {
   template <ScalarOp kOp, class Term>
   __device__ float fold(const Term& term) const {
     return reduce(
-        neutral_of(kOp), [&](float x, uint32_t) { return term(x); },
+        neutral_of(kOp), [&](uint32_t position) { return term(element(position)); },
         [](float a, float b) { return apply({kOp}, a, b); });
   }
 
@@ -61,20 +61,22 @@ class TeamMember {
   __device__ void transform(const Map& map) const {
 #pragma unroll 2
     for (uint32_t position = rank_; position < length_; position += arguments_.team_size) {
-      store_floating<1>(arguments_.output, start_[1] + locate(arguments_.within_row, position)[1],
-                        {map(element(position))});
+      store_packed<1>(arguments_.output, start_[1] + locate(arguments_.within_row, position)[1],
+                      {map(element(position))});
     }
   }
 
   /// Whether this is the member that writes the row's one result.
   __device__ bool leads() const { return rank_ == 0 && length_ > 0; }
   __device__ int output_offset() const { return start_[1]; }
-
- private:
+  __device__ int input_offset(uint32_t position) const {
+    return start_[0] + locate(arguments_.within_row, position)[0];
+  }
   __device__ float element(uint32_t position) const {
-    return load<1>(arguments_.input, start_[0] + locate(arguments_.within_row, position)[0])[0];
+    return load_packed<1>(arguments_.input, input_offset(position))[0];
   }
 
+ private:
   const RowArguments& arguments_;
   uint32_t rank_;
   size_t neighbour_;  ///< How far apart in the block a team's members are.
@@ -91,7 +93,22 @@ __global__ void __launch_bounds__(kMaxRowBlockThreads)
     return fold.term == Fold::Term::Square ? x * x : std::fabs(x);
   });
   if (member.leads())
-    store_floating<1>(arguments.output, member.output_offset(), {fold.takes_root ? std::sqrt(result) : result});
+    store_packed<1>(arguments.output, member.output_offset(), {fold.takes_root ? std::sqrt(result) : result});
+}
+
+__global__ void __launch_bounds__(kMaxRowBlockThreads)
+    sum_packs(const __grid_constant__ RowArguments arguments, float scale) {
+  using Sums = Floats<kRowsPerPack>;
+  const TeamMember member(arguments);
+  const auto pack = [&](uint32_t position) {
+    return load_packed<kRowsPerPack>(arguments.input, member.input_offset(position));
+  };
+  Sums sums = member.reduce(Sums{}, pack, [](Sums a, const Sums& b) {
+    for (int i = 0; i < kRowsPerPack; ++i) a[i] += b[i];
+    return a;
+  });
+  for (float& sum : sums) sum *= scale;
+  if (member.leads()) store_packed<kRowsPerPack>(arguments.output, member.output_offset(), sums);
 }
 
 __global__ void __launch_bounds__(kMaxRowBlockThreads)
@@ -100,15 +117,17 @@ __global__ void __launch_bounds__(kMaxRowBlockThreads)
     float value;
     int position;
   };
-  const auto entry = [&](float x, uint32_t position) { return Entry{largest ? x : -x, static_cast<int>(position)}; };
+  const TeamMember member(arguments);
+  const auto entry = [&](uint32_t position) {
+    const float x = member.element(position);
+    return Entry{largest ? x : -x, static_cast<int>(position)};
+  };
   const auto better = [&](Entry a, Entry b) {
     const bool wins_tie = last ? b.position > a.position : b.position < a.position;
     return b.value > a.value || (b.value == a.value && wins_tie) ? b : a;
   };
   // The seed loses every tie, yet names an element if all are NaN.
   const Entry seed{-INFINITY, last ? 0 : static_cast<int>(arguments.within_row.count) - 1};
-
-  const TeamMember member(arguments);
   const Entry best = member.reduce(seed, entry, better);
   if (member.leads()) static_cast<int64_t*>(arguments.output.data)[member.output_offset()] = best.position;
 }
@@ -152,6 +171,10 @@ void launch_fold(const RowArguments& arguments, const Fold& fold, cudaStream_t s
     case ScalarOp::Min: launch_teams(fold_rows<ScalarOp::Min>, stream, arguments, fold); break;
     default: launch_teams(fold_rows<ScalarOp::Add>, stream, arguments, fold); break;
   }
+}
+
+void launch_sum_packs(const RowArguments& arguments, float scale, cudaStream_t stream) {
+  launch_teams(sum_packs, stream, arguments, scale);
 }
 
 void launch_find_extreme(const RowArguments& arguments, bool largest, bool last, cudaStream_t stream) {

@@ -8,6 +8,7 @@
 namespace tandem::cuda {
 
 inline constexpr int kMaxRowBlockThreads = 1024;
+inline constexpr int kRowsPerPack = 4;
 
 /// A team of threads works on each row. The walks give the offset in the input, then that in the output.
 struct RowArguments {
@@ -32,6 +33,8 @@ struct Fold {
 };
 
 void launch_fold(const RowArguments& arguments, const Fold& fold, cudaStream_t stream);
+/// For rows that lie side by side, as the channels of a global average do. A team takes a pack of them.
+void launch_sum_packs(const RowArguments& arguments, float scale, cudaStream_t stream);
 /// Writes the position of each row's largest or smallest element, as int64.
 void launch_find_extreme(const RowArguments& arguments, bool largest, bool last, cudaStream_t stream);
 void launch_softmax(const RowArguments& arguments, bool logarithmic, cudaStream_t stream);

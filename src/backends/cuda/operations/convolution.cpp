@@ -49,15 +49,27 @@ Routine by_pixels(Context& context, const Convolution& convolution, int width) {
   return routine;
 }
 
-Routine by_strips(Context& context, const Convolution& convolution, int width) {
+Routine by_patches(Context& context, const Convolution& convolution, int width, Patch patch) {
   Routine routine;
-  ConvolutionArguments arguments = arguments_for(context, routine, convolution, width);
-  Sliding& sliding = arguments.sliding;
-  const uint32_t pixels = sliding.axes[2].output.value;
-  sliding.axes[2].output = Divisor(ceil_div(pixels, kStripPixels));
-  sliding.count = sliding.count / pixels * sliding.axes[2].output.value;
-  routine.launches.push_back(bind_kernel(launch_depthwise_strips, arguments, static_cast<int>(pixels)));
+  const Shape& sides = convolution.window.output;
+  PatchArguments arguments{arguments_for(context, routine, convolution, width), patch, static_cast<int>(sides[0]),
+                           static_cast<int>(sides[1])};
+  Sliding& sliding = arguments.convolution.sliding;
+  sliding.axes[1].output = Divisor(ceil_div(sides[0], patch.rows));
+  sliding.axes[2].output = Divisor(ceil_div(sides[1], patch.columns));
+  sliding.count = static_cast<uint32_t>(sliding.count / element_count(sides)) * sliding.axes[1].output.value *
+                  sliding.axes[2].output.value;
+  routine.launches.push_back(bind_kernel(launch_depthwise_patches, arguments));
   return routine;
+}
+
+bool fits_patches(const Convolution& convolution) {
+  const Window& window = convolution.window;
+  const auto is_square = [](const Shape& sides, int64_t one, int64_t other) {
+    return sides == Shape{one, one} || sides == Shape{other, other};
+  };
+  return is_square(window.kernel, 3, 5) && is_square(window.strides, 1, 2) && window.dilations == Shape{1, 1} &&
+         !convolution.epilogue.residual && is_plain(convolution.epilogue, convolution.output, convolution.input.type);
 }
 
 /// Bound by memory, so no library beats one pass with the epilogue in it. Narrow packs make more threads.
@@ -65,18 +77,19 @@ Candidates depthwise_candidates(Context& context, const Convolution& convolution
   std::vector<View> views = finished_views(convolution.epilogue, convolution.output);
   views.push_back(*as_pixels(convolution.input));
   const int widest = common_width(views, widest_pack(convolution.input.type));
-  const Window& window = convolution.window;
-  const bool has_strips = (window.kernel == Shape{3, 3} || window.kernel == Shape{5, 5}) && window.dilations[1] == 1 &&
-                          window.strides[1] <= 2;
 
   Candidates candidates;
-  for (int width = widest; width >= std::min(widest, 2); width /= 2) {
+  for (int width = widest; width >= std::min(widest, 2); width /= 2)
     candidates.push_back(
         {fmt::format("pixels of {}", width), [&, width] { return by_pixels(context, convolution, width); }});
-    if (has_strips && width > 1 && width <= kMaxStripWidth)
-      candidates.push_back(
-          {fmt::format("strips of {}", width), [&, width] { return by_strips(context, convolution, width); }});
-  }
+  const auto add_patches = [&](int width, Patch patch) {
+    if (width > widest || !fits_patches(convolution)) return;
+    candidates.push_back({fmt::format("patches {}x{} of {}", patch.rows, patch.columns, width),
+                          [&, width, patch] { return by_patches(context, convolution, width, patch); }});
+  };
+  add_patches(2, kFlatPatch);
+  add_patches(4, kFlatPatch);
+  add_patches(4, kTallPatch);
   return candidates;
 }
 

@@ -1,8 +1,34 @@
 #include "backends/cuda/operations/epilogue.h"
 
+#include <algorithm>
+
 #include "backends/cuda/operations/layout.h"
 
 namespace tandem::cuda {
+namespace {
+
+std::optional<std::pair<float, float>> bounds_of(ScalarFunction activation, const View& output) {
+  if (activation.op == ScalarOp::Identity) return std::pair(-INFINITY, INFINITY);
+  if (activation.op == ScalarOp::Relu) return std::pair(0.0F, INFINITY);
+  if (activation.op != ScalarOp::Clip) return std::nullopt;
+  if (!output.quantization) return std::pair(std::min(activation.alpha, activation.beta), activation.beta);
+  // A ReLU6 whose steps end before 6 is a ReLU.
+  const bool only_rectifies =
+      activation.alpha == 0 && activation.beta / output.quantization->scale > kLargestInt8 - 0.5F;
+  return only_rectifies ? bounds_of({ScalarOp::Relu}, output) : std::nullopt;
+}
+
+}  // namespace
+
+bool is_plain(const Epilogue& epilogue, const View& output, DataType type) {
+  using enum ScalarOp;
+  constexpr std::array kShort{Identity, Relu, Clip, LeakyRelu, HardSwish, Silu};
+  const auto fits = [&](const View& view) { return view.type == type && has_even_pixels(view); };
+  return std::ranges::count(kShort, epilogue.activation.op) > 0 && fits(output) &&
+         fits(epilogue.residual.value_or(output));
+}
+
+bool is_curved(ScalarFunction activation, const View& output) { return !bounds_of(activation, output); }
 
 std::vector<View> finished_views(const Epilogue& epilogue, const View& output) {
   std::vector<View> views{*as_pixels(output)};
@@ -22,6 +48,7 @@ Destination destination_of(Context& context, Routine& routine, const Epilogue& e
     return static_cast<float*>(aligned ? context.address(*values) : context.pack(routine, *values, values->type));
   };
   const std::vector<View> views = finished_views(epilogue, output);
+  const auto [low, high] = bounds_of(epilogue.activation, output).value_or(std::pair(-INFINITY, INFINITY));
   return {.output = images_of(views.front()),
           .residual = epilogue.residual ? images_of(views.back()) : Images{},
           .scales = per_channel(epilogue.scales),
@@ -29,7 +56,10 @@ Destination destination_of(Context& context, Routine& routine, const Epilogue& e
           .activation = epilogue.activation,
           .pixels_per_image = Divisor(views.front().shape[1]),
           .channels = static_cast<int>(output.shape[1]),
-          .width = width};
+          .width = width,
+          .is_curved = is_curved(epilogue.activation, output),
+          .low = low,
+          .high = high};
 }
 
 void append_epilogue(Context& context, Routine& routine, Epilogue epilogue, View output, int64_t channels) {

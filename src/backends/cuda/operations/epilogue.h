@@ -10,6 +10,11 @@ namespace tandem::cuda {
 /// The output and the residual, if there is one, as [image, pixel, channel].
 std::vector<View> finished_views(const Epilogue& epilogue, const View& output);
 
+/// Whether the destination is plain, for sums over elements of this type.
+bool is_plain(const Epilogue& epilogue, const View& output, DataType type);
+/// Whether the activation is more than a plain destination's bounds can say.
+bool is_curved(ScalarFunction activation, const View& output);
+
 /// For images, in packs of `width` channels.
 Destination destination_of(Context& context, Routine& routine, const Epilogue& epilogue, const View& output, int width);
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace tandem::cuda {
@@ -35,12 +36,13 @@ int common_width(std::span<const View> views, int widest) {
 
 Operand operand_of(const View& view, void* data, int width) {
   const Quantization quantization = view.quantization.value_or(Quantization{});
+  const float inverse = 1 / quantization.scale;
   return {.data = data,
           .type = view.type,
           .step = static_cast<int>(view.strides.back()),
           .is_packed = packs_by(view, width),
           .scale = quantization.scale,
-          .inverse_scale = 1 / quantization.scale,
+          .steps_per_unit = quantization.ties_to_even ? inverse : std::nextafter(inverse, INFINITY),
           .ties_to_even = quantization.ties_to_even};
 }
 

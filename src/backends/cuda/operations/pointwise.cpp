@@ -1,12 +1,33 @@
 #include "backends/cuda/kernels/pointwise.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "backends/cuda/operations/layout.h"
 #include "backends/cuda/operations/lowering.h"
 
 namespace tandem::cuda {
 namespace {
+
+/// Where the output has no packs, a thread takes a few elements along an outer axis, so that its neighbours' are still
+/// next to them. That shares the cost of finding them, and keeps several loads on their way.
+void pack_across(PointwiseArguments& arguments, std::vector<View> views) {
+  constexpr int64_t kManyElements = 1 << 17;
+  const Shape shape = views.front().shape;
+  if (arguments.width > 1 || element_count(shape) < kManyElements) return;
+  for (size_t axis = 0; axis + 1 < shape.size(); ++axis) {
+    const int width = std::gcd(static_cast<int>(shape[axis]), kMaxPackWidth);
+    if (width < kMaxPackWidth / 2) continue;
+    for (size_t i = 0; i < views.size(); ++i) {
+      arguments.operands.at(i).step = static_cast<int>(views[i].strides[axis]);
+      arguments.operands.at(i).is_packed = false;
+      views[i] = views[i].sliced(axis, 0, shape[axis] / width, width);
+    }
+    arguments.walk = walk_over<4>(views);
+    arguments.width = width;
+    return;
+  }
+}
 
 /// `views` are coalesced, with the output first, and `addresses` goes with them.
 Launch bind_pointwise(const Pointwise& pointwise, std::span<const View> views, std::span<void* const> addresses) {
@@ -20,6 +41,8 @@ Launch bind_pointwise(const Pointwise& pointwise, std::span<const View> views, s
                                .walk = walk_over<4>(views, width),
                                .width = width};
   for (size_t i = 0; i < views.size(); ++i) arguments.operands.at(i) = operand_of(views[i], addresses[i], width);
+
+  if (packs) pack_across(arguments, {views.begin(), views.end()});
 
   if (packs) return bind_kernel(launch_packed_pointwise, arguments);
   return bind_kernel(pointwise.on_integers ? launch_integer_pointwise : launch_real_pointwise, arguments);

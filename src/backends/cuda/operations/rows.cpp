@@ -21,7 +21,7 @@ std::array<View, 2> keeping_axes(const Rows& rows, size_t begin, size_t end) {
 }
 
 /// Sizes the teams so that reads are coalesced and the device is full.
-void form_teams(RowArguments& arguments) {
+void form_teams(RowArguments& arguments, int rows_per_team) {
   constexpr uint32_t kThreadsToFillDevice = 1 << 17;
   constexpr uint32_t kSmallestBlock = 256;
   constexpr uint32_t kWarp = 32;
@@ -32,7 +32,7 @@ void form_teams(RowArguments& arguments) {
   const uint32_t length = arguments.within_row.count;
   arguments.interleaved = rows > 1 && (length == 1 || input_step(arguments.rows) < input_step(arguments.within_row));
 
-  const uint32_t fewest_teams = arguments.interleaved ? std::min(std::bit_ceil(rows), kSector) : 1;
+  const uint32_t fewest_teams = arguments.interleaved ? std::min(std::bit_ceil(rows), kSector / rows_per_team) : 1;
   const uint32_t fewest_members = arguments.interleaved ? 1 : kWarp;
   const uint32_t wanted = std::max(std::bit_ceil(kThreadsToFillDevice / rows), fewest_members);
   const uint32_t members = std::min({wanted, std::bit_floor(length), kMaxRowBlockThreads / fewest_teams});
@@ -40,8 +40,17 @@ void form_teams(RowArguments& arguments) {
   arguments.teams_per_block = static_cast<int>(std::max(kSmallestBlock / members, fewest_teams));
 }
 
+/// Whether neighbouring rows make aligned packs, in the input at every position and in the output.
+bool lie_in_packs(const Rows& rows) {
+  std::array outer = keeping_axes(rows, 0, rows.input.rank() - rows.inner_rank);
+  coalesce(outer);
+  const auto keeps_alignment = [](int64_t stride) { return stride % kRowsPerPack == 0; };
+  return common_width(outer, kRowsPerPack) == kRowsPerPack &&
+         std::ranges::all_of(std::span(rows.input.strides).last(rows.inner_rank), keeps_alignment);
+}
+
 /// `keeps_order` is for kernels that report positions: otherwise a row is read in the order in which it lies.
-RowArguments row_arguments(Context& context, const Rows& rows, bool keeps_order = false) {
+RowArguments row_arguments(Context& context, const Rows& rows, bool keeps_order = false, int rows_per_team = 1) {
   const size_t rank = rows.input.rank();
   std::array outer = keeping_axes(rows, 0, rank - rows.inner_rank);
   std::array inner = keeping_axes(rows, rank - rows.inner_rank, rank);
@@ -50,9 +59,9 @@ RowArguments row_arguments(Context& context, const Rows& rows, bool keeps_order 
 
   RowArguments arguments{.input = {.data = context.address(rows.input), .type = rows.input.type},
                          .output = {.data = context.address(rows.output), .type = rows.output.type},
-                         .rows = walk_over<2>(outer),
+                         .rows = walk_over<2>(outer, rows_per_team),
                          .within_row = walk_over<2>(inner)};
-  form_teams(arguments);
+  form_teams(arguments, rows_per_team);
   return arguments;
 }
 
@@ -78,8 +87,12 @@ Routine lower(Context& context, const Reduction& reduction) {
     const RowArguments arguments = row_arguments(context, reduction.rows, /*keeps_order=*/true);
     return {.launches = {bind_kernel(launch_find_extreme, arguments, reduction.kind == ArgMax, reduction.last_index)}};
   }
-  const RowArguments arguments = row_arguments(context, reduction.rows);
-  return {.launches = {bind_kernel(launch_fold, arguments, fold_of(reduction.kind, arguments.within_row.count))}};
+  const bool in_packs = (reduction.kind == Sum || reduction.kind == Mean) && lie_in_packs(reduction.rows);
+  const RowArguments arguments =
+      row_arguments(context, reduction.rows, /*keeps_order=*/false, in_packs ? kRowsPerPack : 1);
+  const Fold fold = fold_of(reduction.kind, arguments.within_row.count);
+  return {.launches = {in_packs ? bind_kernel(launch_sum_packs, arguments, fold.scale)
+                                : bind_kernel(launch_fold, arguments, fold)}};
 }
 
 Routine lower(Context& context, const Normalization& normalization) {

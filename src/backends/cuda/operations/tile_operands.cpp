@@ -61,7 +61,11 @@ TileOperands::TileOperands(const Convolution& convolution)
   const int64_t packs_per_tap = ceil_div(channel_bytes, kMaxPackBytes);
   const int64_t pitch_bytes =
       regroups_input_ ? packs_per_tap * kMaxPackBytes : as_pixels(input)->strides[1] * element_bytes;
-  if (!regroups_input_ && alignment < kMaxPackBytes) arguments_.reads = TileArguments::Reads::Words;
+  arguments_.reads_words = !regroups_input_ && alignment < kMaxPackBytes;
+  const auto is_flat = [](const Sliding::Axis& axis) {
+    return axis.kernel == 1 && axis.stride == 1 && axis.pad_begin == 0 && std::cmp_equal(axis.input, axis.output.value);
+  };
+  arguments_.is_flat = is_flat(arguments_.rows) && is_flat(arguments_.columns);
   arguments_.pitch_bytes = static_cast<int>(pitch_bytes);
   arguments_.channel_bytes = static_cast<int>(channel_bytes);
   arguments_.packs_per_tap = Divisor(packs_per_tap);

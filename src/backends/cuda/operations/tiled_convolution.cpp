@@ -14,41 +14,48 @@ namespace {
 /// One way to cut the product into blocks.
 struct Tiling {
   const TileKernel* kernel;
-  int64_t tiles;
   int splits;  ///< Of the depth.
   int stages;
+  bool keeps_weights;
+  bool persists;  ///< Whether there are only as many blocks as fit the device, and each goes on to further tiles.
 
-  int slices_per_block(int slices) const { return static_cast<int>(ceil_div(slices, splits)); }
   std::string name() const {
-    return fmt::format("{} {}x{}, {} splits, {} stages", kernel->family, kernel->rows, kernel->columns, splits, stages);
+    return fmt::format("{} {}x{}, {} splits, {} stages, {}, {}", kernel->family, kernel->rows, kernel->columns, splits,
+                       stages, keeps_weights ? "keeping" : "streaming", persists ? "persistent" : "once");
   }
 };
 
-std::optional<std::pair<float, float>> bounds_of(ScalarFunction activation) {
-  switch (activation.op) {
-    case ScalarOp::Identity: return std::pair(-INFINITY, INFINITY);
-    case ScalarOp::Relu: return std::pair(0.0F, INFINITY);
-    case ScalarOp::Clip: return std::pair(std::min(activation.alpha, activation.beta), activation.beta);
-    default: return std::nullopt;
+/// A tiling's consequences for one convolution.
+struct Division {
+  int64_t row_tiles;
+  int64_t column_tiles;
+  int slices_per_block;
+  bool finishes_in_registers;
+  size_t weights_offset;
+  size_t bias_offset;
+  size_t shared_bytes;
+
+  Division(const Convolution& convolution, const TileArguments& arguments, const Tiling& tiling) {
+    const TileKernel& kernel = *tiling.kernel;
+    const auto& [input, weights, output, window, groups, transposed, epilogue] = convolution;
+    row_tiles = ceil_div(arguments.pixels, kernel.rows);
+    column_tiles = ceil_div(output.shape[1], kernel.columns);
+    slices_per_block = static_cast<int>(ceil_div(arguments.slices, tiling.splits));
+    finishes_in_registers = tiling.splits == 1 && is_plain(epilogue, output, kernel.type) &&
+                            common_width(finished_views(epilogue, output), kernel.run) == kernel.run &&
+                            !(epilogue.residual && is_curved(epilogue.activation, output));
+
+    const size_t stages = tiling.persists ? tiling.stages : std::min(tiling.stages, slices_per_block);
+    const size_t weight_slots = tiling.keeps_weights ? slices_per_block : stages;
+    weights_offset = stages * kernel.rows * kSliceBytes;
+    bias_offset = weights_offset + weight_slots * kernel.columns * kSliceBytes;
+    shared_bytes = finishes_in_registers
+                       ? bias_offset + sizeof(float) * 2 * kernel.columns
+                       : std::max(bias_offset, sizeof(float) * kernel.rows * (kernel.columns + kSumsPadding));
   }
-}
 
-bool finishes_in_registers(const Convolution& convolution, const Tiling& tiling) {
-  const auto fits = [&](const View& pixels) {
-    return pixels.type == tiling.kernel->type && packs_by(pixels, tiling.kernel->run) &&
-           pixels.strides[0] == pixels.shape[1] * pixels.strides[1];
-  };
-  return tiling.splits == 1 && bounds_of(convolution.epilogue.activation) &&
-         std::ranges::all_of(finished_views(convolution.epilogue, convolution.output), fits);
-}
-
-size_t shared_bytes(const Convolution& convolution, const Tiling& tiling, int slices) {
-  const auto rows = static_cast<size_t>(tiling.kernel->rows);
-  const size_t factors =
-      std::min(tiling.stages, tiling.slices_per_block(slices)) * (rows + tiling.kernel->columns) * kSliceBytes;
-  const size_t sums = rows * (tiling.kernel->columns + kSumsPadding) * sizeof(float);
-  return finishes_in_registers(convolution, tiling) ? factors : std::max(factors, sums);
-}
+  int64_t tiles() const { return row_tiles * column_tiles; }
+};
 
 std::vector<const TileKernel*> kernels_for(DataType type, int64_t channels) {
   std::vector<const TileKernel*> kernels;
@@ -63,47 +70,65 @@ std::vector<const TileKernel*> kernels_for(DataType type, int64_t channels) {
   return kernels;
 }
 
+/// Leaves out what cannot work, and what has no chance to win.
+bool is_worth_timing(const Tiling& tiling, const Division& division, int slices) {
+  const int64_t processors = device().processors;
+  if (division.shared_bytes > device().shared_bytes_per_block) return false;
+  if (!tiling.keeps_weights && division.slices_per_block <= tiling.stages) return false;
+  if (tiling.persists) return division.finishes_in_registers && division.tiles() > processors;
+  if (tiling.stages > division.slices_per_block + 1) return false;
+  // Splitting is for processors that would be idle.
+  return tiling.splits == 1 ||
+         (device().has_clusters() && tiling.splits <= slices && division.tiles() * tiling.splits <= 3 * processors);
+}
+
 std::vector<Tiling> tilings_of(const Convolution& convolution, const TileOperands& operands) {
-  const int slices = operands.arguments().slices;
-  const int64_t channels = convolution.output.shape[1];
   std::vector<Tiling> tilings;
-  for (const TileKernel* kernel : kernels_for(operands.type(), channels)) {
-    const int64_t tiles = ceil_div(operands.arguments().pixels, kernel->rows) * ceil_div(channels, kernel->columns);
+  for (const TileKernel* kernel : kernels_for(operands.type(), convolution.output.shape[1])) {
     for (const int splits : {1, 2, 4, 8}) {
-      // Splitting is for processors that would be idle.
-      if (splits > 1 &&
-          (!device().has_clusters() || splits > slices || tiles * splits > int64_t{3} * device().processors))
-        break;
-      Tiling tiling{kernel, tiles, splits, 0};
-      for (const int stages : {2, 3, 4, 6, kMaxStages}) {
-        const int useful = std::min(stages, tiling.slices_per_block(slices) + 1);
-        if (std::exchange(tiling.stages, useful) == useful) break;
-        if (shared_bytes(convolution, tiling, slices) <= device().shared_bytes_per_block) tilings.push_back(tiling);
+      for (const int stages : {2, 3, 4, kMaxStages}) {
+        for (const auto& [keeps, persists] : {std::pair(false, false), {true, false}, {false, true}, {true, true}}) {
+          const Tiling tiling{kernel, splits, stages, keeps, persists};
+          if (is_worth_timing(tiling, {convolution, operands.arguments(), tiling}, operands.arguments().slices))
+            tilings.push_back(tiling);
+        }
       }
     }
   }
   return tilings;
 }
 
+/// Of tiles, that are worked on at a time. Every block has the same number to do, or one less.
+int64_t rows_at_once(const Tiling& tiling, const Division& division) {
+  if (!tiling.persists) return division.row_tiles;
+  const int64_t blocks = int64_t{device().processors} * tiling.kernel->blocks_per_processor(division.shared_bytes);
+  const int64_t rounds = ceil_div(division.row_tiles, std::max<int64_t>(blocks / division.column_tiles, 1));
+  return ceil_div(division.row_tiles, rounds);
+}
+
 Routine build(Context& context, const Convolution& convolution, TileOperands& operands, const Tiling& tiling) {
   const auto& [input, weights, output, window, groups, transposed, epilogue] = convolution;
+  const Division division(convolution, operands.arguments(), tiling);
+  const int64_t rows = rows_at_once(tiling, division);
+
   Routine routine;
   TileArguments arguments = operands.bind(context, routine);
-  arguments.slices_per_block = tiling.slices_per_block(arguments.slices);
+  arguments.split_bits = std::countr_zero(static_cast<uint32_t>(tiling.splits));
   arguments.stages = tiling.stages;
-  arguments.column_tiles = Divisor(ceil_div(output.shape[1], tiling.kernel->columns));
+  arguments.keeps_weights = tiling.keeps_weights;
+  arguments.column_tiles = Divisor(division.column_tiles);
+  arguments.pixel_step = static_cast<uint32_t>(rows * tiling.kernel->rows);
+  arguments.weights_offset = static_cast<uint32_t>(division.weights_offset);
+  arguments.bias_offset = static_cast<uint32_t>(division.bias_offset);
   const int width = common_width(finished_views(epilogue, output), kMaxPackWidth);
   arguments.destination = destination_of(context, routine, epilogue, output, width);
-  arguments.finishes_in_registers = finishes_in_registers(convolution, tiling);
-  std::tie(arguments.low, arguments.high) = bounds_of(epilogue.activation).value_or(std::pair(0.0F, 0.0F));
-  if (getenv("TANDEM_CA") && arguments.reads == TileArguments::Reads::Packs && element_count(window.kernel) > 1)
-    arguments.reads = TileArguments::Reads::CachedPacks;
+  arguments.finishes_in_registers = division.finishes_in_registers;
 
-  const size_t bytes = shared_bytes(convolution, tiling, arguments.slices);
-  routine.launches.emplace_back([=](Queue& queue) {
+  const auto blocks = static_cast<uint32_t>(rows * division.column_tiles);
+  routine.launches.emplace_back([arguments, tiling, blocks, bytes = division.shared_bytes](Queue& queue) {
     TileArguments placed = arguments;
     if (placed.input == nullptr) placed.input = queue.workspace().data();
-    bind_kernel(tiling.kernel->launch, placed, static_cast<uint32_t>(tiling.tiles), tiling.splits, bytes)(queue);
+    bind_kernel(tiling.kernel->launch, placed, blocks, tiling.splits, bytes)(queue);
   });
   return routine;
 }

@@ -15,90 +15,89 @@ struct Share {
   __device__ static int row(int index) { return Tile::warp_row() + threadIdx.x % 32 / 4 + 8 * index; }
   __device__ static int column(int run) { return Tile::warp_column() + (4 * run + threadIdx.x % 4) * Tile::kRun; }
 
-  __device__ static Floats<Tile::kRun> values(const typename Tile::Sums& sums, int row, int run) {
-    Floats<Tile::kRun> values;
-    for (int i = 0; i < Tile::kRun; ++i)
-      values[i] = sums[row / 2][(run * Tile::kRun + i) / 2 * 4 + row % 2 * 2 + i % 2];
+  /// Four of a run's sums, from `first` on.
+  __device__ static Floats<4> values(const typename Tile::Sums& sums, int row, int run, int first) {
+    Floats<4> values;
+    for (int i = 0; i < 4; ++i) values[i] = sums[row / 2][(run * Tile::kRun + first + i) / 2 * 4 + row % 2 * 2 + i % 2];
     return values;
   }
 };
 
-/// Starts what the end will need on its way to the L2 cache.
+/// The bias and the scales of the block's channels, for `finish_in_registers`.
 template <class Tile>
-__device__ void prefetch_addends(const TileArguments& arguments, uint32_t first_pixel, int first_channel) {
+__device__ void copy_channel_terms(const Destination& destination, int first_channel, uint32_t target) {
+  constexpr int kPacks = Tile::kColumns / 4;
+  if (threadIdx.x >= 2 * kPacks) return;
+  const float* terms = threadIdx.x < kPacks ? destination.bias : destination.scales;
+  const int channel = first_channel + threadIdx.x % kPacks * 4;
+  copy_pack(target + threadIdx.x * kMaxPackBytes, terms + channel, terms != nullptr && channel < destination.channels);
+}
+
+/// Starts a tile of a plain destination's residual on its way to the L2 cache.
+template <class Tile>
+__device__ void prefetch_residual(const TileArguments& arguments, uint32_t first_pixel, int first_channel) {
   using T = typename Tile::Element;
-  constexpr int kLineElements = 128 / sizeof(T);
-  const Destination& destination = arguments.destination;
-  if (const int channel = first_channel + threadIdx.x * 8;
-      channel < min(first_channel + Tile::kColumns, destination.channels)) {
-    if (destination.bias) prefetch(destination.bias + channel);
-    if (destination.scales) prefetch(destination.scales + channel);
-  }
-  const auto* residual = static_cast<const T*>(destination.residual.elements.data);
+  const Images& residual = arguments.destination.residual;
+  if (residual.elements.data == nullptr || !arguments.finishes_in_registers) return;
   const uint32_t pixel = first_pixel + threadIdx.x % Tile::kRows;
-  const int column = threadIdx.x / Tile::kRows * kLineElements;
-  if (residual && arguments.finishes_in_registers && pixel < arguments.pixels && column < Tile::kColumns &&
-      first_channel + column < destination.channels) {
-    prefetch(residual + pixel * destination.residual.pixel_stride + first_channel + column);
-  }
+  const int column = threadIdx.x / Tile::kRows * (128 / sizeof(T));
+  if (pixel < arguments.pixels && column < Tile::kColumns && first_channel + column < arguments.destination.channels)
+    prefetch(static_cast<const T*>(residual.elements.data) + pixel * residual.pixel_stride + first_channel + column);
 }
 
-template <size_t kWidth>
-__device__ Pack<half, kWidth> clamp_to_halves(const std::array<float, kWidth>& values, float low, float high) {
-  std::array<half2, kWidth / 2> pairs;
-  for (int i = 0; i < kWidth / 2; ++i) {
-    const half2 pair = __floats2half2_rn(values[2 * i], values[2 * i + 1]);
-    pairs[i] = __hmin2_nan(__hmax2_nan(pair, __float2half2_rn(low)), __float2half2_rn(high));
-  }
-  return as_bits<Pack<half, kWidth>>(pairs);
-}
+enum class Extra : uint8_t { None, Residual, Curve };
 
-template <class Tile, bool kHasResidual>
-__device__ void finish_in_registers(const TileArguments& arguments, const typename Tile::Sums& sums,
+template <class Tile, Extra kExtra>
+__device__ void finish_in_registers(const TileArguments& arguments, const typename Tile::Sums& sums, const float* terms,
                                     uint32_t first_pixel, int first_channel) {
   using T = typename Tile::Element;
   using Mine = Share<Tile>;
-  constexpr int kRun = Tile::kRun;
+  using Run = Pack<T, Tile::kRun>;
+  using Quads = std::array<Pack<T, 4>, Tile::kRun / 4>;
   constexpr bool kInSteps = std::is_same_v<T, int8_t>;
   const Destination& destination = arguments.destination;
-  const Images& output = destination.output;
-  const Images& residual = destination.residual;
+  const auto is_inside = [&](int row, int run) {
+    return first_pixel + Mine::row(row) < arguments.pixels && first_channel + Mine::column(run) < destination.channels;
+  };
+  // A thread's runs lie four apart.
+  const auto runs_in = [&](const Images& images, int row) {
+    const uint32_t pixel = first_pixel + Mine::row(row);
+    return &pack_at<T, Tile::kRun>(images.elements.data, pixel * images.pixel_stride + first_channel + Mine::column(0));
+  };
 
-  // All loads come before the first store, which for all the compiler knows could change what they read.
-  std::array<std::array<Pack<T, kRun>, Mine::kRows>, Mine::kRuns> addends;
-  if constexpr (kHasResidual) {
-#pragma unroll
-    for (int i = 0; i < Mine::kRuns * Mine::kRows; ++i) {
-      const int channel = first_channel + Mine::column(i / Mine::kRows);
-      const uint32_t pixel = first_pixel + Mine::row(i % Mine::kRows);
-      addends[i / Mine::kRows][i % Mine::kRows] =
-          load_raw<T, kRun>(residual.elements.data, pixel * residual.pixel_stride + channel,
-                            pixel < arguments.pixels && channel < destination.channels);
+  // One run ahead of the stores, which for all the compiler knows could change what a later load reads.
+  std::array<Run, Mine::kRows> next_addends{};
+  const auto load_addends = [&](int run) {
+    for (int row = 0; kExtra == Extra::Residual && run < Mine::kRuns && row < Mine::kRows; ++row) {
+      if (is_inside(row, run)) next_addends[row] = runs_in(destination.residual, row)[4 * run];
     }
-  }
-
+  };
+  load_addends(0);
 #pragma unroll
   for (int run = 0; run < Mine::kRuns; ++run) {
-    const int channel = first_channel + Mine::column(run);
-    if (channel >= destination.channels) break;
-    const auto bias = load_pack<float, kRun>(destination.bias, channel, destination.bias != nullptr);
-    const auto scales = load_pack<float, kRun>(destination.scales, channel, kInSteps);
+    const auto addends = as_bits<std::array<Quads, Mine::kRows>>(next_addends);
+    load_addends(run + 1);
+    std::array<Quads, Mine::kRows> results;
+#pragma unroll
+    for (int quad = 0; quad < Tile::kRun / 4; ++quad) {
+      const auto bias = load_pack<float, 4>(terms, Mine::column(run) + 4 * quad);
+      const auto scales = load_pack<float, 4>(terms, Tile::kColumns + Mine::column(run) + 4 * quad, kInSteps);
+#pragma unroll
+      for (int row = 0; row < Mine::kRows; ++row) {
+        Floats<4> values = Mine::values(sums, row, run, 4 * quad);
+        for (int i = 0; i < 4; ++i) values[i] = (kInSteps ? values[i] * scales[i] : values[i]) + bias[i];
+        if constexpr (kExtra == Extra::Residual) {
+          const Floats<4> addend = widen(addends[row][quad]);
+          for (int i = 0; i < 4; ++i)
+            values[i] += kInSteps ? addend[i] * destination.residual.elements.scale : addend[i];
+        }
+        if constexpr (kExtra == Extra::Curve) apply_curve<4>(destination.activation, values);
+        results[row][quad] = narrow<T>(destination, values);
+      }
+    }
 #pragma unroll
     for (int row = 0; row < Mine::kRows; ++row) {
-      Floats<kRun> values = Mine::values(sums, row, run);
-      for (int i = 0; i < kRun; ++i) values[i] = (kInSteps ? values[i] * scales[i] : values[i]) + bias[i];
-      if constexpr (kHasResidual) {
-        const Floats<kRun> addend = widen(addends[run][row]);
-        for (int i = 0; i < kRun; ++i) values[i] += kInSteps ? addend[i] * residual.elements.scale : addend[i];
-      }
-      Pack<T, kRun> result;
-      if constexpr (kInSteps) {
-        result = Quantizer(output.elements, arguments.low, arguments.high)(values);
-      } else {
-        result = clamp_to_halves(values, arguments.low, arguments.high);
-      }
-      if (const uint32_t pixel = first_pixel + Mine::row(row); pixel < arguments.pixels)
-        pack_at<T, kRun>(output.elements.data, pixel * output.pixel_stride + channel) = result;
+      if (is_inside(row, run)) runs_in(destination.output, row)[4 * run] = as_bits<Run>(results[row]);
     }
   }
 }
@@ -129,7 +128,7 @@ __device__ void finish_rows(const TileArguments& arguments, const float* sums, u
   static_assert(Tile::kThreads % kPacksPerRow == 0);
   const int column = threadIdx.x % kPacksPerRow * kWidth;
   if (first_channel + column >= arguments.destination.channels) return;
-  const uint32_t part = Tile::kRows >> (__ffs(gridDim.y) - 1);
+  const uint32_t part = Tile::kRows >> arguments.split_bits;
   const uint32_t end = min((blockIdx.y + 1) * part, arguments.pixels - first_pixel);
 #pragma unroll 1
   for (uint32_t row = blockIdx.y * part + threadIdx.x / kPacksPerRow; row < end; row += Tile::kThreads / kPacksPerRow) {
@@ -154,8 +153,10 @@ __device__ void finish_through_shared_memory(const TileArguments& arguments, con
   for (int i = 0; i < Mine::kRuns * Mine::kRows; ++i) {
     const int run = i / Mine::kRows;
     const int row = i % Mine::kRows;
-    store_pack<float, Tile::kRun>(shared, Mine::row(row) * (Tile::kColumns + kSumsPadding) + Mine::column(run),
-                                  Mine::values(sums, row, run));
+    const int offset = Mine::row(row) * (Tile::kColumns + kSumsPadding) + Mine::column(run);
+#pragma unroll
+    for (int first = 0; first < Tile::kRun; first += 4)
+      store_pack<float, 4>(shared, offset + first, Mine::values(sums, row, run, first));
   }
   Team::meet();
   if (arguments.destination.width == kMaxPackWidth) {

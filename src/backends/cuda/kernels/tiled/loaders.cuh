@@ -14,10 +14,8 @@ __device__ inline void copy_pack(uint32_t target, const void* source, bool wante
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(wanted ? 16 : 0));
 }
 
-template <int kBytes>
-__device__ void copy_cached(uint32_t target, const void* source, bool wanted) {
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(target), "l"(source), "n"(kBytes),
-               "r"(wanted ? kBytes : 0));
+__device__ inline void copy_word(uint32_t target, const void* source, bool wanted) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(target), "l"(source), "r"(wanted ? 4 : 0));
 }
 
 __device__ inline void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
@@ -43,18 +41,26 @@ __device__ inline uint32_t loaded_place() {
 template <class Tile>
 class PixelLoader {
  public:
-  __device__ PixelLoader(const TileArguments& arguments, uint32_t first_pixel) : arguments_(arguments) {
+  __device__ explicit PixelLoader(const TileArguments& arguments) : arguments_(arguments) {}
+
+  __device__ void move_to(uint32_t first_pixel) {
+    const Sliding::Axis& rows = arguments_.rows;
+    const Sliding::Axis& columns = arguments_.columns;
+    const auto for_each_row = [&](const auto& corner_of) {
 #pragma unroll
-    for (int pass = 0; pass < kPasses; ++pass) {
-      const uint32_t pixel = first_pixel + pass * kRowsPerPass + loaded_row();
-      uint32_t image = pixel;
-      Corner& corner = corners_[pass];
-      corner.x = source_of(arguments.columns, peel(image, arguments.columns.output), 0);
-      corner.y = source_of(arguments.rows, peel(image, arguments.rows.output), 0);
-      corner.offset =
-          ((image * arguments.rows.input + corner.y) * arguments.columns.input + corner.x) * arguments.pitch_bytes;
-      if (pixel >= arguments.pixels) corner.y = kFarOutside;
-    }
+      for (int pass = 0; pass < kPasses; ++pass) {
+        const uint32_t pixel = first_pixel + pass * kRowsPerPass + loaded_row();
+        corners_[pass] = corner_of(pixel);
+        if (pixel >= arguments_.pixels) corners_[pass].y = kFarOutside;
+      }
+    };
+    if (arguments_.is_flat)
+      return for_each_row([&](uint32_t pixel) { return Corner{0, 0, pixel * arguments_.pitch_bytes}; });
+    for_each_row([&](uint32_t image) {
+      const uint32_t x = source_of(columns, peel(image, columns.output), 0);
+      const uint32_t y = source_of(rows, peel(image, rows.output), 0);
+      return Corner{y, x, ((image * rows.input + y) * columns.input + x) * arguments_.pitch_bytes};
+    });
   }
 
   __device__ void load(int slice, uint32_t stage) const {
@@ -72,16 +78,12 @@ class PixelLoader {
              corner.y + down < arguments_.rows.input && corner.x + across < arguments_.columns.input);
       }
     };
-    switch (arguments_.reads) {
-      case TileArguments::Reads::Packs: return for_each_row(copy_pack);
-      case TileArguments::Reads::CachedPacks: return for_each_row(copy_cached<kMaxPackBytes>);
-      case TileArguments::Reads::Words:
-        return for_each_row([&](uint32_t target, const std::byte* source, bool inside) {
+    if (!arguments_.reads_words) return for_each_row(copy_pack);
+    for_each_row([&](uint32_t target, const std::byte* source, bool inside) {
 #pragma unroll
-          for (int word = 0; word < kMaxPackBytes; word += 4)
-            copy_cached<4>(target + word, source + word, inside && byte + word < arguments_.channel_bytes);
-        });
-    }
+      for (int word = 0; word < kMaxPackBytes; word += 4)
+        copy_word(target + word, source + word, inside && byte + word < arguments_.channel_bytes);
+    });
   }
 
  private:
@@ -121,7 +123,7 @@ class WeightLoader {
     for (int row = 0; row < Tile::kColumns; row += Tile::kThreads / kPacksPerSlice) {
       const uint32_t channel = channel_ + channel_in_column<Tile::kRun>(row);
       const uint32_t offset = (channel * arguments_.slices + slice) * kSliceBytes + loaded_pack() * kMaxPackBytes;
-      copy_pack(stage + (Tile::kRows + row) * kSliceBytes + loaded_place(), arguments_.weights + offset,
+      copy_pack(stage + row * kSliceBytes + loaded_place(), arguments_.weights + offset,
                 channel < arguments_.destination.channels);
     }
   }

@@ -14,19 +14,15 @@ namespace tandem::cuda {
 
 inline constexpr int kSliceBytes = 128;
 inline constexpr int kPacksPerSlice = kSliceBytes / kMaxPackBytes;
-inline constexpr int kMaxStages = 8;
+inline constexpr int kMaxStages = 6;
 /// After each row of sums in shared memory, so that rows start in different banks.
 inline constexpr int kSumsPadding = 4;
 
 struct TileArguments {
-  /// How the input is read: by packs, by packs that are kept in the L1 cache for the next tap, or by 4-byte words
-  /// where packs are not aligned.
-  enum class Reads : uint8_t { Packs, CachedPacks, Words };
-
   const std::byte* input = nullptr;
-  Reads reads = Reads::Packs;
-  int pitch_bytes = 0;    ///< From one pixel to the next.
-  int channel_bytes = 0;  ///< In the depth, zeros round these up to whole packs.
+  bool reads_words = false;  ///< Of 4 bytes, where packs are not aligned.
+  int pitch_bytes = 0;       ///< From one pixel to the next.
+  int channel_bytes = 0;     ///< In the depth, zeros round these up to whole packs.
   Sliding::Axis rows;
   Sliding::Axis columns;
   Divisor packs_per_tap;
@@ -35,16 +31,22 @@ struct TileArguments {
 
   const std::byte* weights = nullptr;  ///< [column, depth], with zeros up to whole slices.
   int slices = 0;
-  int slices_per_block = 0;  ///< Fewer than `slices` if a cluster of blocks splits the depth.
-  int stages = 2;            ///< One more than the slices that are on their way at a time.
+  int split_bits = 0;  ///< A cluster of two to the power of this many blocks splits the depth.
+  int stages = 2;      ///< One more than the slices that are on their way at a time.
+  /// Whether a block loads its weights once and keeps them. It must, unless it has more slices than stages.
+  bool keeps_weights = false;
   Divisor column_tiles;
+  uint32_t pixel_step = 0;  ///< To a block's next tile, if there is one.
 
+  /// In shared memory, after the stages of the input.
+  uint32_t weights_offset = 0;
+  uint32_t bias_offset = 0;  ///< The scales follow.
+
+  bool is_flat = false;  ///< Whether an output pixel reads just the input pixel of the same number.
   Destination destination;
-  /// Whether the sums go straight from the registers to the output. That needs an unsplit depth, an output and a
-  /// residual of the input's type with evenly spaced pixels and aligned runs, and an activation that only clamps.
+  /// Whether the sums go straight from the registers to the output, as they must if a block has several tiles.
+  /// That needs an unsplit depth, and a plain destination in aligned runs that has no residual if it is curved.
   bool finishes_in_registers = false;
-  float low = 0;  ///< Of that clamp.
-  float high = 0;
 };
 
 struct TileKernel {
@@ -53,7 +55,8 @@ struct TileKernel {
   int rows = 0;
   int columns = 0;
   int run = 0;  ///< How many neighbouring channels a thread holds.
-  void (*launch)(const TileArguments&, uint32_t tiles, uint32_t splits, size_t shared_bytes, cudaStream_t) = nullptr;
+  void (*launch)(const TileArguments&, uint32_t blocks, uint32_t splits, size_t shared_bytes, cudaStream_t) = nullptr;
+  int (*blocks_per_processor)(size_t shared_bytes) = nullptr;
 };
 
 /// For Ampere and later, Orin included.

@@ -34,23 +34,23 @@ struct WarpTile : TileShape<T, kRows, kColumns, kWarpRows, kWarpColumns> {
   static constexpr std::string_view kFamily = "warp";
 
   __device__ static void publish() {}
-  __device__ static void start(typename Shape::Sums& /*sums*/, uint32_t /*stage*/) {}
+  __device__ static void start(typename Shape::Sums& /*sums*/, uint32_t /*pixels*/, uint32_t /*weights*/) {}
 
-  __device__ static void finish(typename Shape::Sums& sums, uint32_t stage) {
+  __device__ static void finish(typename Shape::Sums& sums, uint32_t pixels, uint32_t weights) {
     const uint32_t lane = threadIdx.x % 32;
-    const uint32_t left_row = Shape::warp_row() + lane % 16;
-    const uint32_t right_row = kRows + Shape::warp_column() + lane / 16 * 8 + lane % 8;
+    const uint32_t left_row = pixels + (Shape::warp_row() + lane % 16) * kSliceBytes;
+    const uint32_t right_row = weights + (Shape::warp_column() + lane / 16 * 8 + lane % 8) * kSliceBytes;
     const auto fragments = [&](uint32_t row, uint32_t pack) {
-      return load_fragments(stage + row * kSliceBytes + (pack ^ lane % 8) * kMaxPackBytes);
+      return load_fragments(row + (pack ^ lane % 8) * kMaxPackBytes);
     };
 #pragma unroll
     for (int pack = 0; pack < kPacksPerSlice; pack += 2) {
       std::array<uint4, kWarpRows / 16> left;
 #pragma unroll
-      for (int i = 0; i < kWarpRows / 16; ++i) left[i] = fragments(left_row + 16 * i, pack + lane / 16);
+      for (int i = 0; i < kWarpRows / 16; ++i) left[i] = fragments(left_row + 16 * kSliceBytes * i, pack + lane / 16);
 #pragma unroll
       for (int j = 0; j < kWarpColumns / 16; ++j) {
-        const uint4 right = fragments(right_row + 16 * j, pack + lane / 8 % 2);
+        const uint4 right = fragments(right_row + 16 * kSliceBytes * j, pack + lane / 8 % 2);
 #pragma unroll
         for (int i = 0; i < kWarpRows / 16; ++i) {
           multiply(&sums[i][8 * j], left[i], right.x, right.y);

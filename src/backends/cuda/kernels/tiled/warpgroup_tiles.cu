@@ -53,11 +53,11 @@ struct WarpgroupTile : TileShape<T, kRows, kColumns, 16, kColumns> {
 
   __device__ static void publish() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-  __device__ static void start(typename Shape::Sums& sums, uint32_t stage) {
+  __device__ static void start(typename Shape::Sums& sums, uint32_t pixels, uint32_t weights) {
     // By way of a shuffle, the compiler knows that the warp's threads agree.
-    const uint32_t warpgroup = __shfl_sync(~0U, threadIdx.x / 128, 0);
-    const uint64_t left = descriptor_of(stage + warpgroup * 64 * kSliceBytes);
-    const uint64_t right = descriptor_of(stage + kRows * kSliceBytes);
+    const uint32_t warpgroup = kRows == 64 ? 0 : __shfl_sync(~0U, threadIdx.x / 128, 0);
+    const uint64_t left = descriptor_of(pixels + warpgroup * 64 * kSliceBytes);
+    const uint64_t right = descriptor_of(weights);
     for (auto& sum : sums[0]) pin(sum);
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
@@ -65,7 +65,7 @@ struct WarpgroupTile : TileShape<T, kRows, kColumns, 16, kColumns> {
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
   }
 
-  __device__ static void finish(typename Shape::Sums& sums, uint32_t /*stage*/) {
+  __device__ static void finish(typename Shape::Sums& sums, uint32_t /*pixels*/, uint32_t /*weights*/) {
     asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
     for (auto& sum : sums[0]) pin(sum);
   }
