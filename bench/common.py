@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parents[1]
 TANDEM = Path(os.environ.get("TANDEM", ROOT / "build/release/tandem"))
 
-TOLERANCES = {"fp32": 1e-3, "fp16": 2e-2}
+TOLERANCES = {"fp32": 1e-3, "fp16": 2e-2, "int8": 2e-1}
 
 Array = NDArray[Any]
 
@@ -103,3 +104,10 @@ def relative_error(actual: list[Array], expected: list[Array]) -> float:
     """The largest difference in any output, over that output's largest value. NaN if any value is."""
     pairs = zip(actual, expected, strict=True)
     return float(np.max([np.abs(a.ravel() - b.ravel()).max() / max(np.abs(b).max(), 1e-30) for a, b in pairs]))
+
+
+def print_table(columns: dict[str, str], rows: Iterable[dict[str, Any]]) -> None:
+    """In Markdown, each row as it comes. A column is a title and a format for the row's fields."""
+    print(f"\n| {' | '.join(columns)} |\n|---{'|--:' * (len(columns) - 1)}|")
+    for row in rows:
+        print(f"| {' | '.join(columns.values())} |".format(**row), flush=True)
