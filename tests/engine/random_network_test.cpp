@@ -51,7 +51,7 @@ TEST(RandomNetworks, AreComputedExactlyInInt8) {
   }
 }
 
-/// Timing would choose the same few kernels for such small layers, so each kind is forced in turn.
+/// Each kind of kernel is forced in turn.
 class CudaKernels : public ::testing::TestWithParam<const char*> {
  protected:
   void SetUp() override { setenv(kFilter, GetParam(), 1); }

@@ -45,21 +45,21 @@ __device__ Pack<T, kWidth> narrow(const Destination& destination, const std::arr
   if constexpr (std::is_same_v<T, int8_t>) {
     static_assert(kWidth <= 4);
     pack = quantize(destination.output.elements, values);
-    uint32_t word = 0;
-    memcpy(&word, &pack, kWidth);
+    // The first selector spreads each byte's sign over the byte, and the second gives zeros.
     uint32_t negatives;
-    asm("prmt.b32 %0, %1, 0, 0xBA98;" : "=r"(negatives) : "r"(word));
-    word &= ~(negatives & (destination.low == 0 ? ~0U : 0));
-    memcpy(&pack, &word, kWidth);
+    asm("prmt.b32 %0, %1, 0, %2;"
+        : "=r"(negatives)
+        : "r"(uint32_t{pack.words[0]}), "r"(destination.low == 0 ? 0xBA98 : 0x4444));
+    pack.words[0] &= ~negatives;
   } else if constexpr (std::is_same_v<T, half>) {
-    std::array<half2, kWidth / 2> pairs;
     for (int i = 0; i < kWidth / 2; ++i) {
       const half2 pair = __floats2half2_rn(values[2 * i], values[2 * i + 1]);
-      pairs[i] = __hmin2_nan(__hmax2_nan(pair, __float2half2_rn(destination.low)), __float2half2_rn(destination.high));
+      pack.words[i] = as_bits<uint32_t>(
+          __hmin2_nan(__hmax2_nan(pair, __float2half2_rn(destination.low)), __float2half2_rn(destination.high)));
     }
-    pack = as_bits<Pack<half, kWidth>>(pairs);
   } else {
-    for (int i = 0; i < kWidth; ++i) pack.elements[i] = scalar::clamp(values[i], destination.low, destination.high);
+    for (int i = 0; i < kWidth; ++i)
+      pack.words[i] = __float_as_uint(scalar::clamp(values[i], destination.low, destination.high));
   }
   return pack;
 }

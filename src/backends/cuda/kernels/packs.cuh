@@ -13,9 +13,15 @@ namespace tandem::cuda {
 template <int kWidth>
 using Floats = std::array<float, kWidth>;
 
+/// Held as words: the compiler would give each narrow element a register, and take every load and store apart.
 template <class T, int kWidth>
 struct alignas(sizeof(T) * kWidth < kMaxPackBytes ? sizeof(T) * kWidth : kMaxPackBytes) Pack {
-  T elements[kWidth];
+  using Elements = std::array<T, kWidth>;
+  using Word =
+      std::conditional_t<sizeof(Elements) >= 4, uint32_t, std::conditional_t<sizeof(Elements) == 2, uint16_t, uint8_t>>;
+  static constexpr int kWords = sizeof(Elements) / sizeof(Word);
+
+  Word words[kWords];
 };
 
 /// Calls `visit.operator()<kWidth>()` for a `width` that is a power of two.
@@ -64,14 +70,15 @@ inline constexpr float kOnesInLastBit = 0x1.8p23F;
 template <class T, int kWidth>
 __device__ Floats<kWidth> widen(const Pack<T, kWidth>& pack) {
   Floats<kWidth> values;
-  if constexpr (std::is_same_v<T, int8_t> && kWidth >= 4) {
-    const auto words = as_bits<std::array<uint32_t, kWidth / 4>>(pack);
+  if constexpr (std::is_same_v<T, int8_t>) {
     for (int i = 0; i < kWidth; ++i) {
-      const uint32_t biased = __byte_perm(words[i / 4] ^ 0x80808080, __float_as_uint(kOnesInLastBit), 0x7650 + i % 4);
+      const uint32_t biased =
+          __byte_perm(pack.words[i / 4] ^ 0x80808080, __float_as_uint(kOnesInLastBit), 0x7650 + i % 4);
       values[i] = __uint_as_float(biased) - (kOnesInLastBit + 128);
     }
   } else {
-    for (int i = 0; i < kWidth; ++i) values[i] = pack.elements[i];
+    const auto elements = as_bits<std::array<T, kWidth>>(pack);
+    for (int i = 0; i < kWidth; ++i) values[i] = elements[i];
   }
   return values;
 }
@@ -88,7 +95,7 @@ __device__ Pack<int8_t, kWidth> quantize(const Operand& operand, const std::arra
     asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;" : "+r"(words[i / 4]) : "r"(whole(i + 1)), "r"(whole(i)));
   }
   Pack<int8_t, kWidth> pack;
-  memcpy(&pack, &words, kWidth);
+  for (int i = 0; i < words.size(); ++i) pack.words[i] = words[i];
   return pack;
 }
 
@@ -108,7 +115,14 @@ __device__ Floats<kWidth> load_pack(const void* data, int offset, bool wanted = 
 template <class T, int kWidth>
 __device__ void store_pack(void* data, int offset, const Floats<kWidth>& values) {
   Pack<T, kWidth> pack;
-  for (int i = 0; i < kWidth; ++i) pack.elements[i] = values[i];
+  if constexpr (std::is_same_v<T, float>) {
+    pack = as_bits<Pack<T, kWidth>>(values);
+  } else if constexpr (kWidth == 1) {
+    pack.words[0] = __half_as_ushort(__float2half_rn(values[0]));
+  } else {
+    for (int i = 0; i < kWidth / 2; ++i)
+      pack.words[i] = as_bits<uint32_t>(__floats2half2_rn(values[2 * i], values[2 * i + 1]));
+  }
   pack_at<T, kWidth>(data, offset) = pack;
 }
 

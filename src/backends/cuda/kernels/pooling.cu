@@ -80,30 +80,25 @@ struct Greatest<int8_t> {
 
 template <class T, int kWidth, WindowKind kKind>
 __global__ void max_pool(const __grid_constant__ PoolingArguments arguments) {
-  using Elements = Pack<T, kWidth>;
-  constexpr int kWords = (sizeof(Elements) + 3) / 4;
+  constexpr int kWords = Pack<T, kWidth>::kWords;
   const Sliding& sliding = arguments.sliding;
   const Place place = locate(sliding, thread_index());
   await_inputs();
   if (thread_index() >= sliding.count) return;
 
   std::array<Greatest<T>, kWords> greatest;
-  std::array<uint32_t, kWords> words;
   bool is_all_pads = true;
   for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
-    words.fill(uint32_t{Greatest<T>::kLeast});
-    if (inside) {
-      const Elements elements = pack_at<T, kWidth>(arguments.input, offset + place.channel);
-      memcpy(&words, &elements, sizeof elements);
-    }
-    for (int i = 0; i < kWords; ++i) greatest[i].take(words[i]);
+    Pack<T, kWidth> pack;
+    for (auto& word : pack.words) word = static_cast<typename Pack<T, kWidth>::Word>(Greatest<T>::kLeast);
+    if (inside) pack = pack_at<T, kWidth>(arguments.input, offset + place.channel);
+    for (int i = 0; i < kWords; ++i) greatest[i].take(pack.words[i]);
     is_all_pads &= !inside;
   });
 
-  Elements result;
-  for (int i = 0; i < kWords; ++i) words[i] = greatest[i].word();
-  if (std::is_same_v<T, float> && is_all_pads) words.fill(__float_as_uint(-FLT_MAX));
-  memcpy(&result, &words, sizeof result);
+  Pack<T, kWidth> result;
+  for (int i = 0; i < kWords; ++i)
+    result.words[i] = std::is_same_v<T, float> && is_all_pads ? __float_as_uint(-FLT_MAX) : greatest[i].word();
   pack_at<T, kWidth>(arguments.output, place.pixel * arguments.output_pitch + place.channel) = result;
 }
 

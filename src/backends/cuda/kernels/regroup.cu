@@ -20,9 +20,9 @@ __global__ void regroup(const __grid_constant__ RegroupArguments arguments) {
   if (thread_index() >= arguments.count) return;
 
   const From* input = static_cast<const From*>(arguments.input) + static_cast<int>(image) * arguments.image_stride;
-  Pack<To, kWidth> pack;
+  std::array<To, kWidth> elements;
 #pragma unroll
-  for (To& element : pack.elements) {
+  for (To& element : elements) {
     const uint32_t y = rows.origin + row * rows.block.value + block_row;
     const uint32_t x = columns.origin + column * columns.block.value + block_column;
     const bool inside = row < rows.output && block_row < rows.block.value && y < rows.input && x < columns.input;
@@ -31,7 +31,8 @@ __global__ void regroup(const __grid_constant__ RegroupArguments arguments) {
     if (++channel == arguments.channels.value) channel = 0, ++block_column;
     if (block_column == columns.block.value) block_column = 0, ++block_row;
   }
-  pack_at<To, kWidth>(arguments.output, static_cast<int>(thread_index()) * kWidth) = pack;
+  pack_at<To, kWidth>(arguments.output, static_cast<int>(thread_index()) * kWidth) =
+      as_bits<Pack<To, kWidth>>(elements);
 }
 
 }  // namespace

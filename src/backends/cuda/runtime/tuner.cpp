@@ -43,11 +43,14 @@ double measure_ms(Queue& queue, const Routine& routine) {
   return best_ms(queue, kTrials, [&] { replay.enqueue(queue); }) / repeats;
 }
 
-void narrow_for_tests(Candidates& candidates) {
+/// Timing would always choose the same few kernels, so tests draw one by lot.
+void narrow_for_tests(const std::string& problem, Candidates& candidates) {
   const char* wanted = std::getenv("TANDEM_CUDA_KERNELS");
-  if (wanted == nullptr) return;
+  if (wanted == nullptr || candidates.empty()) return;
   const auto is_unwanted = [&](const Candidate& each) { return each.name.find(wanted) == std::string::npos; };
   if (!std::ranges::all_of(candidates, is_unwanted)) std::erase_if(candidates, is_unwanted);
+  std::swap(candidates.front(), candidates[std::hash<std::string>()(problem) % candidates.size()]);
+  for (Candidate& candidate : candidates) candidate.is_last_resort = true;
 }
 
 std::pair<std::string, Routine> fastest(Queue& queue, const std::string& problem, const Candidates& candidates) {
@@ -94,7 +97,7 @@ Routine Tuner::choose(Queue& queue, const std::string& problem, const std::vecto
     }
   }
 
-  narrow_for_tests(candidates);
+  narrow_for_tests(problem, candidates);
   auto [name, routine] = fastest(queue, problem, candidates);
   used_[key] = known_[key] = name;
   return std::move(routine);
