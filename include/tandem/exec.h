@@ -100,6 +100,7 @@ struct LayerInfo {
   std::string op;
   Device device = Device::Gpu;
   Precision precision = Precision::Fp32;
+  bool is_emulated = false;          ///< On the DLA, or in INT8 where no back end that has it ran.
   std::vector<std::string> origins;  ///< The model's nodes. Empty for a layer that only converts a tensor.
   std::vector<Shape> output_shapes;
   double total_ms = 0;  ///< Over the profiled runs.

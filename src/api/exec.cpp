@@ -98,6 +98,7 @@ void note_precision(const EngineInfo& engine, Abilities abilities, Notes& notes)
 
 LayerInfo describe(const Graph& graph, const Node& node, int64_t repeats) {
   LayerInfo layer{.name = node.name, .op = node.op, .device = node.device, .precision = node.precision};
+  layer.is_emulated = node.device == Device::Dla || node.precision == Precision::Int8;
   for (const Origin& origin : node.origins) layer.origins.push_back(origin.name);
   if (!layer.origins.empty()) layer.name = fmt::to_string(fmt::join(layer.origins, " + "));
   for (const std::string& name : node.outputs) {
@@ -180,6 +181,8 @@ ExecResult exec(const ExecOptions& options) {
 
   result.backend = backend->description();
   note_precision(engine.info, backend->abilities(), result.notes);
+  for (LayerInfo& layer : result.layers)
+    layer.is_emulated &= layer.device == Device::Dla || !backend->abilities().flexible;
   run(streams, options, result);
   return result;
 }

@@ -83,6 +83,7 @@ Engine build_engine(Graph graph, const std::string& model_name, const BuildOptio
   Prepared model = prepare(std::move(graph), [&](const Node& node) { return precisions.of(node); });
   precisions.review(model, notes);
   graph = std::move(model.graph);
+  precisions.narrow_the_rest(graph);
   emulator::round_weights(graph);
   remove_dead_nodes(graph);
 

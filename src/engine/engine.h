@@ -17,12 +17,14 @@ struct Engine {
   KernelChoices kernels;  ///< What timing chose where it was built. They save that time on a like device.
 };
 
-/// That of the tensors between its layers that are not held in int8. No half holds every step of INT8, or what is
-/// asked for in FP32.
+/// That of the tensors between its layers that are not held in int8. No half holds what is asked for in FP32, or every
+/// step of the emulated DLA's INT8.
 inline Precision working_precision(const Engine& engine) {
-  const auto is_half = [](const Node& node) { return node.precision == Precision::Fp16; };
-  const bool all_half = engine.info.precision == Precision::Fp16 && std::ranges::all_of(engine.graph.nodes, is_half);
-  return all_half ? Precision::Fp16 : Precision::Fp32;
+  const auto has = [&](Precision wanted) {
+    return std::ranges::count(engine.graph.nodes, wanted, &Node::precision) > 0;
+  };
+  if (engine.info.precision == Precision::Fp32 || has(Precision::Fp32)) return Precision::Fp32;
+  return !has(Precision::Int8) || (has(Precision::Fp16) && !engine.info.dla) ? Precision::Fp16 : Precision::Fp32;
 }
 
 /// The bytes of all the graph's constants.

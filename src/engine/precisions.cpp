@@ -26,6 +26,7 @@ Precision precision_of_build(const Graph& graph, const BuildOptions& options) {
 
 Precisions::Precisions(const Graph& graph, const BuildOptions& options, std::vector<std::string>& notes)
     : build_(precision_of_build(graph, options)),
+      allows_halves_(options.fp16 && !options.dla_core),
       must_obey_(options.precision_constraints == PrecisionConstraints::Obey) {
   if (options.layer_precisions.empty()) return;
   if (options.precision_constraints == PrecisionConstraints::None) {
@@ -35,6 +36,7 @@ Precisions::Precisions(const Graph& graph, const BuildOptions& options, std::vec
   std::vector<std::string_view> unknown;
   for (const auto& [name, precision] : options.layer_precisions) {
     if (precision == Precision::Int8 && !options.int8) invalid("'{}' is asked for in INT8. Add --int8.", name);
+    if (precision == Precision::Fp32) allows_halves_ = false;
     exact_.emplace(name, precision);
     if (name.find('*') != std::string::npos) patterns_.emplace_back(name, precision);
     if (std::ranges::none_of(graph.nodes, [&](const Node& node) { return matches(name, node.name); }))
@@ -70,6 +72,12 @@ void Precisions::review(const Prepared& model, std::vector<std::string>& notes) 
       fmt::format("{} of the {} tensors that need a scale have none, first '{}', so their layers are not in "
                   "INT8.",
                   needs.missing.size(), needs.needed.size(), needs.missing.front()));
+}
+
+void Precisions::narrow_the_rest(Graph& graph) const {
+  for (Node& node : graph.nodes) {
+    if (allows_halves_ && node.precision == Precision::Fp32) node.precision = Precision::Fp16;
+  }
 }
 
 // Source: setTensorDynamicRange in samples/common/sampleEngines.cpp of NVIDIA/TensorRT.

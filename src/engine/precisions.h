@@ -17,10 +17,14 @@ class Precisions {
   /// Notes the layers that lack a scale for INT8. Refuses one for which INT8 must be obeyed.
   void review(const Prepared& model, std::vector<std::string>& notes) const;
 
+  /// With both --int8 and --fp16 and no DLA, what cannot be in INT8 is in FP16, unless any layer is asked for in FP32.
+  void narrow_the_rest(Graph& graph) const;
+
  private:
   std::optional<Precision> asked_for(const std::string& node) const;
 
   Precision build_;
+  bool allows_halves_;
   bool must_obey_;
   std::map<std::string, Precision> exact_;
   std::vector<std::pair<std::string, Precision>> patterns_;  ///< The longest first.

@@ -23,9 +23,8 @@ void append_number(std::string& text, float value) {
 void append_number(std::string& text, int64_t value) { text += std::to_string(value); }
 
 Json device_fields(const LayerInfo& layer) {
-  return {{"device", word_for(layer.device)},
-          {"precision", word_for(layer.precision)},
-          {"emulated", layer.device == Device::Dla || layer.precision == Precision::Int8}};
+  return {
+      {"device", word_for(layer.device)}, {"precision", word_for(layer.precision)}, {"emulated", layer.is_emulated}};
 }
 
 Json tensors_json(const std::vector<TensorInfo>& tensors) {

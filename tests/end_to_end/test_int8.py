@@ -5,6 +5,7 @@ import numpy as np
 import onnx
 import pytest
 from network import Network, assert_close, oracle
+from program import ONCE
 from quantization import DLA, fake_quantize, quantized_conv, read_cache, save_samples, snr_db, write_cache
 
 INT8 = ["--int8", "--calib=model.cache", *DLA]
@@ -172,6 +173,19 @@ def test_single_layers_take_the_precision_that_is_asked(tandem, block):
     assert layers == ["dla int8"] * 2
     assert "--precisionConstraints" in note
     assert precisions(tandem, "--best", "--calib=model.cache")[0] == ["gpu int8"] * 2
+
+
+def test_what_the_gpu_cannot_have_in_int8_is_in_fp16_only_if_that_is_allowed(tandem, block):
+    write_cache(tandem.folder / "model.cache", {"x": 0.1})
+    assert precisions(tandem, "--int8", "--calib=model.cache")[0] == ["gpu int8", "gpu fp32"]
+    assert precisions(tandem, "--best", "--calib=model.cache")[0] == ["gpu int8", "gpu fp16"]
+    exact = ["--precisionConstraints=obey", "--layerPrecisions=Conv_2:fp32"]
+    assert precisions(tandem, "--best", "--calib=model.cache", *exact)[0] == ["gpu int8", "gpu fp32"]
+
+
+def test_int8_on_the_gpu_is_called_emulated_only_on_the_cpu(tandem, backend, block):
+    tandem.run("exec", "--onnx=model.onnx", *INT8[:2], backend, *ONCE, "--exportLayerInfo=layers.json")
+    assert {layer["emulated"] for layer in tandem.read_json("layers.json")["Layers"]} == {backend == "--backend=cpu"}
 
 
 def test_all_layers_in_fp16_is_an_fp16_build(tandem, block):

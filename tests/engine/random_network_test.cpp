@@ -30,14 +30,18 @@ void expect_agreement(const Backend& backend, Seeds seeds, Int8Form form, const 
     const std::vector<Tensor> expected = run_on(*cpu::make_backend(), graph, inputs, options);
     std::vector<Tensor> outputs;
     ASSERT_NO_THROW(outputs = run_on(backend, graph, inputs, options));
-    EXPECT_LE(relative_error(outputs, expected), form == Int8Form::None ? 1e-2 : 0);
+    // Rounding to a half can move a value to the next step of INT8, and each layer behind it multiplies that.
+    const double in_halves = form == Int8Form::None ? 1e-2 : 0.2;
+    EXPECT_LE(relative_error(outputs, expected), options.fp16 ? in_halves : 0);
   }
 }
 
 void expect_agreement_in_every_form(const Backend& backend, Seeds seeds) {
   expect_agreement(backend, seeds, Int8Form::None, {.fp16 = true});
   expect_agreement(backend, seeds, Int8Form::QdqNodes, {});
+  expect_agreement(backend, seeds, Int8Form::QdqNodes, {.fp16 = true});
   expect_agreement(backend, seeds, Int8Form::Scales, {.int8 = true});
+  expect_agreement(backend, seeds, Int8Form::Scales, {.fp16 = true, .int8 = true});
   expect_agreement(backend, seeds, Int8Form::Scales, {.int8 = true, .dla_core = 0, .allow_gpu_fallback = true});
 }
 
