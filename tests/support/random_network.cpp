@@ -119,7 +119,7 @@ class Generator : Dice {
   }
 
   Name shuffle(const Name& x) {
-    const int64_t half = pick<int64_t>({6, 16, 58});
+    const auto half = pick<int64_t>({6, 16, 58});
     const std::vector<Name> halves = build_.op_with_outputs(
         2, "Split", {convolve(x, 2 * half, 1), build_.list({half, half})}, {{"axis", int64_t{1}}});
     const Name y = join({halves[0], convolve(halves[1], half, 3, 1, chance(0.5) ? half : 1)});

@@ -6,7 +6,7 @@ namespace tandem {
 namespace {
 
 /// A longer sum could overflow 32 bits.
-constexpr int64_t kMaxInt8Depth = (int64_t{1} << 31) / (128 * 128) - 1;
+constexpr int64_t kMaxInt8Depth = (int64_t{1} << 31) / 128 / 128 - 1;
 
 bool multiply_in_int8(PlanBuilder& builder, Convolution& convolution, const Tensor& weights, size_t channel_axis) {
   const int64_t channels = weights.shape()[channel_axis];

@@ -9,7 +9,7 @@ namespace tandem {
 namespace {
 
 /// Whether rounding the layer's inputs is the same as rounding its outputs.
-bool only_selects(const Node& node) {
+bool commutes_with_rounding(const Node& node) {
   if (node.is("MaxPool")) return !node.has_output(1);
   return only_reshapes(node) ||
          node.is_any_of({"Concat", "DepthToSpace", "Slice", "SpaceToDepth", "Split", "Transpose"});
@@ -49,7 +49,8 @@ bool count_steps(std::span<const float> weights, float scale, std::span<int8_t> 
   for (size_t i = 0; i < weights.size(); ++i) {
     const float exact = weights[i] / scale;
     const float whole = std::rint(exact);
-    if (!(std::abs(exact - whole) <= kSlack && whole >= -128 && whole <= 127)) return false;
+    const bool is_step = std::abs(exact - whole) <= kSlack && whole >= -128 && whole <= 127;
+    if (!is_step) return false;
     steps[i] = static_cast<int8_t>(whole);
   }
   return true;
@@ -72,7 +73,8 @@ std::optional<Quantization> symmetric_quantization(const Call& call) {
   const Node& node = call.node;
   if (!node.is_any_of({"QuantizeLinear", "DequantizeLinear"}) || node.get_flag("block_size")) return std::nullopt;
   const auto is_one_number = [&](size_t input) { return call.is_constant(input) && call.tensor(input).size() == 1; };
-  if (!is_one_number(1) || (call.has(2) && !(is_one_number(2) && call.tensor(2).real(0) == 0))) return std::nullopt;
+  const bool is_centred = !call.has(2) || (is_one_number(2) && call.tensor(2).real(0) == 0);
+  if (!is_one_number(1) || !is_centred) return std::nullopt;
 
   DataType steps = call.type(0);
   DataType numbers = find_op(node)->infer(call).front().type;
@@ -106,7 +108,7 @@ Quantizations wanted_quantizations(const Graph& graph, const std::vector<Layer>&
 
     std::optional<Quantization> demand;
     if (node.is("QuantizeLinear")) demand = symmetric_quantization(Call(graph, node));
-    if (only_selects(node)) demand = demands.on_all(node.outputs);
+    if (commutes_with_rounding(node)) demand = demands.on_all(node.outputs);
     for (const std::string& name : node.reads()) demands.add(name, graph.is_activation(name) ? demand : std::nullopt);
     for (const std::string& name : {layer.bias, layer.residual}) demands.add(name, {});
   }

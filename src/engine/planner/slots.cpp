@@ -36,9 +36,10 @@ Slots::Slots(const std::vector<Layer>& layers) {
   }
 }
 
+// NOLINTBEGIN(misc-no-recursion): bounded by kMaxDepth.
 std::optional<View> Slots::find(PlanBuilder& builder, const std::string& value, const View& layout) {
   const auto found = readers_.find(value);
-  if (found == readers_.end() || !found->second.chosen || depth_ == kMaxDepth) return std::nullopt;
+  if (found == readers_.end() || found->second.chosen == nullptr || depth_ == kMaxDepth) return std::nullopt;
   ++depth_;
   std::optional<View> slot = follow(builder, found->second, layout);
   --depth_;
@@ -81,6 +82,7 @@ const Slots::Room& Slots::room_for(PlanBuilder& builder, const Node& concat, con
   }
   return rooms_[name] = std::move(room);
 }
+// NOLINTEND(misc-no-recursion)
 
 const Node* Slots::only_reader(const Node& node) const {
   const auto found = readers_.find(node.outputs[0]);

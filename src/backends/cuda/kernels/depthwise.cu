@@ -38,7 +38,8 @@ __global__ void depthwise_patches(const __grid_constant__ PatchArguments argumen
   await_inputs();
   if (thread_index() >= sliding.count) return;
 
-  Floats<kRows * kColumns * kWidth> sums{};
+  constexpr int kPixels = kRows * kColumns;
+  Floats<kPixels * kWidth> sums{};
   // Each element of the input is loaded once, and added to every sum whose window has it.
 #pragma unroll
   for (int y = 0; y < (kRows - 1) * kStride + kSide; ++y) {
@@ -49,7 +50,7 @@ __global__ void depthwise_patches(const __grid_constant__ PatchArguments argumen
       const auto input =
           load_pack<T, kWidth>(convolution.input, corner + (y * columns.input + x) * sliding.input_pitch, inside);
 #pragma unroll
-      for (int pixel = 0; pixel < kRows * kColumns; ++pixel) {
+      for (int pixel = 0; pixel < kPixels; ++pixel) {
         const int j = y - pixel / kColumns * kStride;
         const int k = x - pixel % kColumns * kStride;
         if (j < 0 || j >= kSide || k < 0 || k >= kSide) continue;
@@ -66,13 +67,13 @@ __global__ void depthwise_patches(const __grid_constant__ PatchArguments argumen
 #pragma unroll
   for (int i = 0; i < sums.size(); ++i)
     sums[i] = (kInSteps ? sums[i] * scales[i % kWidth] : sums[i]) + bias[i % kWidth];
-  if (destination.is_curved) apply_curve<kRows * kColumns * kWidth>(destination.activation, sums);
+  if (destination.is_curved) apply_curve<kPixels * kWidth>(destination.activation, sums);
 
-  const auto results = as_bits<std::array<Floats<kWidth>, kRows * kColumns>>(sums);
+  const auto results = as_bits<std::array<Floats<kWidth>, kPixels>>(sums);
   const Images& output = destination.output;
   const int first_pixel = (place.image * arguments.output_height + top) * arguments.output_width + left;
 #pragma unroll
-  for (int pixel = 0; pixel < kRows * kColumns; ++pixel) {
+  for (int pixel = 0; pixel < kPixels; ++pixel) {
     const int row = pixel / kColumns;
     const int column = pixel % kColumns;
     if (top + row >= arguments.output_height || left + column >= arguments.output_width) continue;

@@ -90,7 +90,7 @@ __global__ void max_pool(const __grid_constant__ PoolingArguments arguments) {
   bool is_all_pads = true;
   for_each_tap<kKind>(sliding, place, [&](int, int offset, bool inside) {
     Pack<T, kWidth> pack;
-    for (auto& word : pack.words) word = static_cast<typename Pack<T, kWidth>::Word>(Greatest<T>::kLeast);
+    for (auto& word : pack.words) word = static_cast<Pack<T, kWidth>::Word>(Greatest<T>::kLeast);
     if (inside) pack = pack_at<T, kWidth>(arguments.input, offset + place.channel);
     for (int i = 0; i < kWords; ++i) greatest[i].take(pack.words[i]);
     is_all_pads &= !inside;

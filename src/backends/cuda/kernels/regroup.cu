@@ -14,8 +14,8 @@ __global__ void regroup(const __grid_constant__ RegroupArguments arguments) {
   uint32_t row = peel(image, arguments.packs_per_image);
   uint32_t block_row = peel(row, arguments.packs_per_pixel) * kWidth;
   const int column = peel(row, arguments.output_width);
-  int channel = peel(block_row, arguments.channels);
-  int block_column = peel(block_row, columns.block);
+  uint32_t channel = peel(block_row, arguments.channels);
+  uint32_t block_column = peel(block_row, columns.block);
   await_inputs();
   if (thread_index() >= arguments.count) return;
 
@@ -26,7 +26,7 @@ __global__ void regroup(const __grid_constant__ RegroupArguments arguments) {
     const uint32_t y = rows.origin + row * rows.block.value + block_row;
     const uint32_t x = columns.origin + column * columns.block.value + block_column;
     const bool inside = row < rows.output && block_row < rows.block.value && y < rows.input && x < columns.input;
-    const int offset = static_cast<int>(y * rows.stride + x * columns.stride) + channel * arguments.channel_stride;
+    const auto offset = static_cast<int>(y * rows.stride + x * columns.stride + channel * arguments.channel_stride);
     element = static_cast<To>(inside ? input[offset] : From{});
     if (++channel == arguments.channels.value) channel = 0, ++block_column;
     if (block_column == columns.block.value) block_column = 0, ++block_row;

@@ -10,11 +10,11 @@ namespace tandem::cuda {
 /// output takes a block of the input's, as [row, column, channel], and zeros fill what is left.
 struct RegroupArguments {
   struct Axis {
-    int input = 1;
+    uint32_t input = 1;
     int stride = 0;
     int origin = 0;  ///< Where in the input the first block starts.
     Divisor block;
-    int output = 1;
+    uint32_t output = 1;
   };
 
   const void* input = nullptr;

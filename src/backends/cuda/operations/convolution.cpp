@@ -131,11 +131,11 @@ std::string problem_of(const Context& context, const Convolution& convolution) {
 
 }  // namespace
 
-Routine lower(Context& context, const Convolution& planned) {
-  const bool dense = is_dense(context, planned);
-  const Convolution convolution = dense ? with_dense_strides(planned) : planned;
+Routine lower(Context& context, const Convolution& convolution) {
+  const bool dense = is_dense(context, convolution);
+  const Convolution tidied = dense ? with_dense_strides(convolution) : convolution;
   std::vector<Family> families;
-  const auto add = [&](auto list) { families.emplace_back([&, list] { return list(context, convolution); }); };
+  const auto add = [&](auto list) { families.emplace_back([&, list] { return list(context, tidied); }); };
 
   if (convolution.is_depthwise()) {
     add(depthwise_candidates);
@@ -147,7 +147,7 @@ Routine lower(Context& context, const Convolution& planned) {
       add(direct_candidates);
     }
   }
-  return context.tuner.choose(context.queue, problem_of(context, convolution), families);
+  return context.tuner.choose(context.queue, problem_of(context, tidied), families);
 }
 
 }  // namespace tandem::cuda

@@ -8,14 +8,15 @@ namespace tandem::cuda {
 namespace {
 
 std::optional<std::pair<float, float>> bounds_of(ScalarFunction activation, const View& output) {
+  constexpr std::pair kRectified(0.0F, INFINITY);
   if (activation.op == ScalarOp::Identity) return std::pair(-INFINITY, INFINITY);
-  if (activation.op == ScalarOp::Relu) return std::pair(0.0F, INFINITY);
+  if (activation.op == ScalarOp::Relu) return kRectified;
   if (activation.op != ScalarOp::Clip) return std::nullopt;
   if (!output.quantization) return std::pair(std::min(activation.alpha, activation.beta), activation.beta);
   // A ReLU6 whose steps end before 6 is a ReLU.
   const bool only_rectifies =
       activation.alpha == 0 && activation.beta / output.quantization->scale > kLargestInt8 - 0.5F;
-  return only_rectifies ? bounds_of({ScalarOp::Relu}, output) : std::nullopt;
+  return only_rectifies ? std::optional(kRectified) : std::nullopt;
 }
 
 }  // namespace

@@ -17,9 +17,9 @@ int64_t pixel_alignment(const View& images, DataType type) {
 RegroupArguments regrouping(const View& images, std::array<int, 2> block, std::array<int, 2> origin,
                             std::array<int, 2> sides, const Divisor& packs_per_pixel, int64_t packs_per_image) {
   const auto axis = [&](size_t index) {
-    return RegroupArguments::Axis{static_cast<int>(images.shape[2 + index]),
+    return RegroupArguments::Axis{static_cast<uint32_t>(images.shape[2 + index]),
                                   static_cast<int>(images.strides[2 + index]), origin.at(index),
-                                  Divisor(block.at(index)), sides.at(index)};
+                                  Divisor(block.at(index)), static_cast<uint32_t>(sides.at(index))};
   };
   const int64_t packs = images.shape[0] * packs_per_image;
   if (!std::in_range<int32_t>(packs * kMaxPackBytes))

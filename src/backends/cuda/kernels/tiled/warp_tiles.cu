@@ -14,6 +14,7 @@ __device__ uint4 load_fragments(uint32_t address) {
   return words;
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): the instruction writes the sums.
 /// 16 rows by 8 columns, two packs deep.
 __device__ void multiply(float* sums, uint4 left, uint32_t right0, uint32_t right1) {
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
@@ -27,6 +28,7 @@ __device__ void multiply(int* sums, uint4 left, uint32_t right0, uint32_t right1
       : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
       : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right0), "r"(right1));
 }
+// NOLINTEND(readability-non-const-parameter)
 
 template <class T, int kRows, int kColumns, int kWarpRows, int kWarpColumns>
 struct WarpTile : TileShape<T, kRows, kColumns, kWarpRows, kWarpColumns> {
@@ -34,9 +36,9 @@ struct WarpTile : TileShape<T, kRows, kColumns, kWarpRows, kWarpColumns> {
   static constexpr std::string_view kFamily = "warp";
 
   __device__ static void publish() {}
-  __device__ static void start(typename Shape::Sums& /*sums*/, uint32_t /*pixels*/, uint32_t /*weights*/) {}
+  __device__ static void start(Shape::Sums& /*sums*/, uint32_t /*pixels*/, uint32_t /*weights*/) {}
 
-  __device__ static void finish(typename Shape::Sums& sums, uint32_t pixels, uint32_t weights) {
+  __device__ static void finish(Shape::Sums& sums, uint32_t pixels, uint32_t weights) {
     const uint32_t lane = threadIdx.x % 32;
     const uint32_t left_row = pixels + (Shape::warp_row() + lane % 16) * kSliceBytes;
     const uint32_t right_row = weights + (Shape::warp_column() + lane / 16 * 8 + lane % 8) * kSliceBytes;

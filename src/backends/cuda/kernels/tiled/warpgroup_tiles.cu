@@ -7,16 +7,16 @@ namespace {
 
 /// Of rows with the 128-byte swizzle. Source: the PTX manual, "Matrix Descriptor Format".
 __device__ uint64_t descriptor_of(uint32_t address) {
-  constexpr uint64_t kBytesPerEightRows = 8 * kSliceBytes;
+  constexpr uint64_t kBytesPerEightRows = uint64_t{8} * kSliceBytes;
   constexpr uint64_t kSwizzle128 = 1;
   return (address & 0x3FFFF) >> 4 | uint64_t{1} << 16 | (kBytesPerEightRows >> 4) << 32 | kSwizzle128 << 62;
 }
 
 // The instruction names each of its registers.
-#define TANDEM_SUMS_4(kind, i) kind(sums[i]), kind(sums[i + 1]), kind(sums[i + 2]), kind(sums[i + 3])
+#define TANDEM_SUMS_4(kind, i) kind(sums[i]), kind(sums[(i) + 1]), kind(sums[(i) + 2]), kind(sums[(i) + 3])
 #define TANDEM_SUMS_16(kind, i) \
-  TANDEM_SUMS_4(kind, i), TANDEM_SUMS_4(kind, i + 4), TANDEM_SUMS_4(kind, i + 8), TANDEM_SUMS_4(kind, i + 12)
-#define TANDEM_SUMS_32(kind, i) TANDEM_SUMS_16(kind, i), TANDEM_SUMS_16(kind, i + 16)
+  TANDEM_SUMS_4(kind, i), TANDEM_SUMS_4(kind, (i) + 4), TANDEM_SUMS_4(kind, (i) + 8), TANDEM_SUMS_4(kind, (i) + 12)
+#define TANDEM_SUMS_32(kind, i) TANDEM_SUMS_16(kind, i), TANDEM_SUMS_16(kind, (i) + 16)
 #define TANDEM_SUMS_64(kind) TANDEM_SUMS_32(kind, 0), TANDEM_SUMS_32(kind, 32)
 #define TANDEM_NAMES_32                                                                                                \
   "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30," \
@@ -53,7 +53,7 @@ struct WarpgroupTile : TileShape<T, kRows, kColumns, 16, kColumns> {
 
   __device__ static void publish() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-  __device__ static void start(typename Shape::Sums& sums, uint32_t pixels, uint32_t weights) {
+  __device__ static void start(Shape::Sums& sums, uint32_t pixels, uint32_t weights) {
     // By way of a shuffle, the compiler knows that the warp's threads agree.
     const uint32_t warpgroup = kRows == 64 ? 0 : __shfl_sync(~0U, threadIdx.x / 128, 0);
     const uint64_t left = descriptor_of(pixels + warpgroup * 64 * kSliceBytes);
@@ -65,7 +65,7 @@ struct WarpgroupTile : TileShape<T, kRows, kColumns, 16, kColumns> {
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
   }
 
-  __device__ static void finish(typename Shape::Sums& sums, uint32_t /*pixels*/, uint32_t /*weights*/) {
+  __device__ static void finish(Shape::Sums& sums, uint32_t /*pixels*/, uint32_t /*weights*/) {
     asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
     for (auto& sum : sums[0]) pin(sum);
   }
