@@ -7,7 +7,7 @@
 namespace tandem {
 
 std::vector<Tensor> evaluate(const Call& call) {
-  const OpDefinition* op = find_op(call.node);
+  const OpDefinition* op = find_runnable_op(call.node);
   if (!op) refuse("tandem has no definition of this op");
   std::vector<Tensor> outputs;
   for (const Value& result : infer_outputs(call)) outputs.emplace_back(result.type, result.shape.value());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/evaluator.h"
+#include "graph/ops/detection.h"
 #include "graph/work.h"
 
 namespace tandem {
@@ -45,6 +46,7 @@ class Inference {
       if (!name.empty()) graph_.values.try_emplace(name);
     }
     const auto rank_is_known = [&](const std::string& name) { return name.empty() || graph_.value(name).shape; };
+    if (find_detection_op(node) && std::ranges::all_of(node.inputs, rank_is_known)) visit_detection(node);
     if (!find_op(node) || graph_.is_folded(node)) return;
     forget_declared_dimensions(node);
     if (!std::ranges::all_of(node.inputs, rank_is_known)) return;
@@ -72,6 +74,15 @@ class Inference {
   }
 
  private:
+  void visit_detection(const Node& node) {
+    try {
+      const std::vector<Value> results = infer_outputs(Call(graph_, node));
+      for (size_t i = 0; i < results.size(); ++i) store(node.outputs[i], results[i], false);
+    } catch (const InvalidInput&) {  // NOLINT(bugprone-empty-catch)
+      // A user's plugin may have the same name and another form. It stays as declared, and building reports it.
+    }
+  }
+
   /// They are often stale, as in a model whose batch was edited. Where no rule can tell, the declared rank stays.
   void forget_declared_dimensions(const Node& node) {
     for (const std::string& name : node.outputs) {
@@ -126,8 +137,13 @@ class Inference {
 
 }  // namespace
 
+const OpDefinition* find_runnable_op(const Node& node) {
+  const OpDefinition* op = find_op(node);
+  return op ? op : find_detection_op(node);
+}
+
 std::vector<Value> infer_outputs(const Call& call) {
-  const OpDefinition& op = *find_op(call.node);
+  const OpDefinition& op = *find_runnable_op(call.node);
   if (call.input_count() > op.max_inputs) invalid("it has {} inputs, but takes {}", call.input_count(), op.max_inputs);
   const size_t required = op.max_inputs == kVariadic ? std::max(op.min_inputs, call.input_count()) : op.min_inputs;
   for (size_t input = 0; input < required; ++input) call.value(input);

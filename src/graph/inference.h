@@ -9,7 +9,7 @@ namespace tandem {
 void bind_shapes(Graph& graph, const InputShapes& shapes);
 
 /// Works out every value's type and shape, and its elements where they do not depend on the input.
-/// No node is added or removed. The outputs of an opaque node keep what the model declared for them.
+/// No node is added or removed. The outputs of a node that cannot run keep what the model declared for them.
 void infer(Graph& graph);
 
 /// A copy with those shapes bound, inferred.
@@ -18,6 +18,9 @@ Graph with_shapes(Graph graph, const InputShapes& shapes);
 /// Gives the outputs the dimensions that `declared`, the graph before inference, has where inference found none.
 /// That is for a file to be written: they may be stale, so nothing of ours relies on them.
 void restore_declared_outputs(Graph& graph, const Graph& declared);
+
+/// As `find_op`, and also for the opaque nodes that can run: those of graph/ops/detection.h.
+const OpDefinition* find_runnable_op(const Node& node);
 
 /// What the op's definition says of the node's outputs, checked against the limits. The op must be defined.
 std::vector<Value> infer_outputs(const Call& call);

@@ -47,7 +47,7 @@ TEST(Inference, ReplacesAStaleDeclaredShape) {
 
 TEST(Inference, BelievesWhatIsDeclaredForAnOpaqueNode) {
   GraphBuilder net;
-  const std::string boxes = net.op("BatchedNMS_TRT", {net.input({1, 100})});
+  const std::string boxes = net.op("GridAnchor_TRT", {net.input({1, 100})});
   const std::string y = net.op("Transpose", {boxes});
   Graph graph = net.finish({y});
   graph.values[boxes] = {DataType::Float32, Shape{10, 4}};
