@@ -116,7 +116,7 @@ std::vector<TensorInfo> describe(const Graph& graph, const std::vector<std::stri
   return tensors;
 }
 
-void run(std::span<Context> streams, const ExecOptions& options, ExecResult& result) {
+void run(std::span<Context> streams, const Specialization& model, const ExecOptions& options, ExecResult& result) {
   Context& context = streams.front();
   result.arena_bytes = context.arena_bytes();
   for (const Context& stream : streams) fill_inputs(stream.inputs(), result.inputs, options.input_files);
@@ -128,8 +128,10 @@ void run(std::span<Context> streams, const ExecOptions& options, ExecResult& res
   }
 
   result.timing = time_runs(streams, options.timing);
-  for (size_t i = 0; options.keep_outputs && i < result.outputs.size(); ++i) {
-    result.outputs[i].values = values_of(context.outputs()[i]);
+  const std::vector<Tensor> outputs = without_padding(context.outputs(), model.bounded_outputs);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    result.outputs[i].shape = outputs[i].shape();
+    if (options.keep_outputs) result.outputs[i].values = values_of(outputs[i]);
   }
   if (options.profile) {
     // In runs of its own, because timing each layer slows the whole.
@@ -157,6 +159,13 @@ ExecResult exec(const ExecOptions& options) {
   for (const Layer& layer : model.layers) result.layers.push_back(describe(model.graph, layer.node, workload.repeats));
   result.inputs = describe(model.graph, model.graph.inputs, workload.repeats);
   result.outputs = describe(model.graph, model.graph.outputs, workload.repeats);
+  result.outputs.resize(result.outputs.size() - model.bounded_outputs.size());
+  if (!model.bounded_outputs.empty() && workload.repeats > 1) {
+    refuse(
+        "{}: its NonMaxSuppression numbers the images of one run, so the model cannot be repeated over a batch. "
+        "Export it with that batch, or a dynamic one.",
+        source.string());
+  }
 
   if (!options.save_engine.empty()) save_engine(engine, result.saved_engine = options.save_engine);
   if (!options.skip_inference) check_input_files(options.input_files, result.inputs);
@@ -183,7 +192,7 @@ ExecResult exec(const ExecOptions& options) {
   note_precision(engine.info, backend->abilities(), result.notes);
   for (LayerInfo& layer : result.layers)
     layer.is_emulated &= layer.device == Device::Dla || !backend->abilities().flexible;
-  run(streams, options, result);
+  run(streams, model, options, result);
   return result;
 }
 

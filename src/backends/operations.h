@@ -5,9 +5,11 @@
 #include <variant>
 
 #include "backends/view.h"
+#include "graph/ops/grid_sample.h"
 #include "graph/ops/reduction.h"
 #include "graph/ops/sampling.h"
 #include "graph/ops/scalar.h"
+#include "graph/ops/suppression.h"
 #include "graph/ops/window.h"
 
 // The few operations that a back end implements; the planner expresses every op in them.
@@ -127,6 +129,51 @@ struct Resampling {
   std::array<Taps, 2> taps;
 };
 
+/// Samples images at the points of a grid. The views are float32 or float16.
+struct GridSampling {
+  View input;   ///< [images, channels, one to three spatial axes], with any strides.
+  View grid;    ///< [images, points, spatial axes], dense and row-major. A point lists the last axis first.
+  View output;  ///< [images, channels, points], with any strides.
+  AxisSampler sampler;
+};
+
+/// Gathers `picks` from the places in `table` that tuples of indices name, or scatters them to there. The two have one
+/// type and any strides. An index may count from the end; one that is out of range touches nothing and fails the run.
+struct Indexing {
+  /// The axes that a tuple indexes, then those of `picks`, each of which may have length 1 instead.
+  View table;
+  /// The axes of `picks`, each of which may have length 1 instead, then the tuple. Dense, row-major int64.
+  View indices;
+  View picks;
+  /// How a scattered pick joins what is in the table, which has no negative strides. With Identity the last pick in
+  /// row-major order stays. Add, Mul, Max and Min take float32 and int64.
+  std::optional<ScalarOp> scatter;
+  std::string subject;  ///< The node, for the message.
+
+  size_t tuple_length() const { return indices.shape.back(); }
+  /// Coalesced, to be walked in row-major order: the picks, where each lies in the table if its indices are 0, and
+  /// where its tuple starts.
+  std::array<View, 3> walked_views() const;
+};
+
+/// The first of each row along the last axis, in order. Ties go to the lower position, and NaN counts as infinity.
+struct Ranking {
+  View input;      ///< Float32, float16 or int32, with any strides.
+  View values;     ///< Of the input's type, and shorter in the last axis.
+  View positions;  ///< Int64, with the shape and strides of the values.
+  bool largest = true;
+};
+
+/// Non-maximum suppression. Of equal scores, the one that comes first in row-major order counts as the better.
+struct Suppression {
+  View scores;  ///< [images, classes, boxes], float32 or float16 with any strides.
+  View boxes;   ///< The same with a last axis of 4, for two opposite corners.
+  /// [lists, slots, 3], dense int64: the image, class and box of what is kept, then zeros.
+  View picks;
+  View counts;  ///< [lists], dense int64: the slots that are filled.
+  SuppressionRule rule;
+};
+
 /// A rare op that has no kernel, run by the reference evaluator on the host. The views are dense and row-major.
 struct HostCall {
   std::vector<View> inputs;
@@ -135,8 +182,8 @@ struct HostCall {
   std::function<void(std::span<const Tensor> inputs, std::span<Tensor> outputs)> run;
 };
 
-using Operation =
-    std::variant<Convolution, Pooling, MatrixProduct, Pointwise, Reduction, Normalization, Resampling, HostCall>;
+using Operation = std::variant<Convolution, Pooling, MatrixProduct, Pointwise, Reduction, Normalization, Resampling,
+                               GridSampling, Indexing, Ranking, Suppression, HostCall>;
 
 /// Every view that the operation reads or writes.
 std::vector<View> views_of(const Operation& operation);

@@ -10,12 +10,14 @@ set_target_properties(tandem_engine_schema PROPERTIES COMPILE_WARNING_AS_ERROR O
 
 tandem_library(engine
   SOURCES
-    builder.cpp context.cpp engine_description.cpp engine_file.cpp equivalence.cpp partial_run.cpp precisions.cpp
-    preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
+    builder.cpp context.cpp engine_description.cpp engine_file.cpp equivalence.cpp partial_run.cpp
+    precisions.cpp preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
     accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp accuracy/observation.cpp
     accuracy/precision_search.cpp accuracy/trials.cpp
     planner/flexible.cpp planner/quantization.cpp planner/slots.cpp
     planner/arena.cpp planner/host_calls.cpp planner/movement.cpp planner/plan_builder.cpp planner/planner.cpp
+    planner/detection.cpp planner/grid_sample.cpp planner/indexing.cpp planner/integer_reductions.cpp
+    planner/local_response.cpp planner/operands.cpp
     planner/pointwise.cpp planner/products.cpp planner/rows.cpp planner/sampling.cpp planner/windows.cpp
   USES backends dla formats quant
   PRIVATE tandem_cpu_backend tandem_dla_emulator tandem_engine_schema tandem_passes ${XXHASH_LIBRARY})

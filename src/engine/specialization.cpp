@@ -18,6 +18,8 @@ void require_static_values(const Graph& graph) {
       refuse("the input '{}' is no tensor of numbers, so the model cannot run.", name);
   }
   for (const Node& node : graph.nodes) {
+    // Inference passes over a malformed node that is opaque.
+    if (!find_op(node)) concerning(node.describe(), [&] { infer_outputs(Call(graph, node)); });
     for (const std::string& name : node.outputs) {
       if (name.empty()) continue;
       if (!graph.value(name).has_static_shape()) {
@@ -44,7 +46,7 @@ void require_runnable_ops(const Graph& graph) {
     const Node& node = graph.nodes[index];
     if (!runs[index]) continue;
     if (node.is("BatchNormalization")) concerning(node.describe(), [&] { require_evaluation_mode(node); });
-    if (find_op(node)) continue;
+    if (find_runnable_op(node)) continue;
     if (!first) first = &node;
     ops.insert(node.domain.empty() ? node.op : fmt::format("{}.{}", node.domain, node.op));
   }
@@ -60,10 +62,11 @@ Specialization specialize(Graph graph, const InputShapes& shapes) {
   bind_shapes(graph, shapes);
   infer(graph);
   simplify(graph);
+  std::vector<BoundedOutput> bounded = bound_selections(graph);
   require_static_values(graph);
   emulator::round_weights(graph);
   std::vector<Layer> layers = emulator::round_activations(graph, fuse_layers(graph));
-  return {std::move(graph), std::move(layers)};
+  return {std::move(graph), std::move(layers), std::move(bounded)};
 }
 
 }  // namespace tandem

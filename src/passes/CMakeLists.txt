@@ -2,6 +2,7 @@ tandem_library(passes
   SOURCES
     activations.cpp
     affine.cpp
+    bounds.cpp
     cleanup.cpp
     fragments.cpp
     fusion.cpp

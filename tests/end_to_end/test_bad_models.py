@@ -149,12 +149,12 @@ def test_an_opset_before_7(tandem, command):
 
 def test_an_unknown_op_can_be_checked_but_not_run(tandem):
     net = Network()
-    boxes = net.op("BatchedNMS_TRT", net.conv(net.input([1, 3, 8, 8]), 3, 4), name="nms", domain="trt.plugins")
+    boxes = net.op("GridAnchor_TRT", net.conv(net.input([1, 3, 8, 8]), 3, 4), name="nms", domain="trt.plugins")
     net.save(tandem.folder / "model.onnx", boxes)
     assert tandem.json(*COMMANDS["check"])["verdict"] == "mixed"
     message = tandem.error(*COMMANDS["exec"], "--saveEngine=engine", status=None)
     assert "'nms'" in message
-    assert "BatchedNMS_TRT" in message
+    assert "GridAnchor_TRT" in message
     assert not (tandem.folder / "engine").exists()
 
 

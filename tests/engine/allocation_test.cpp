@@ -67,21 +67,28 @@ TEST(Run, AllocatesNoTensorOnTheEmulatedDla) {
   expect_no_tensor_in_a_run(every_kernel(), {.dla_core = 0, .allow_gpu_fallback = true});
 }
 
-TEST(Run, AllocatesNoTensorOnTheReferenceEvaluator) {
+TEST(Run, AllocatesNoTensorToSelectElements) {
   GraphBuilder net;
   const std::string x = net.input({1, 8, 128, 128});
   const std::string indices = net.input({1, 8, 128, 128}, DataType::Int64);
   const std::string places = net.input({1 << 14, 4}, DataType::Int64);
   const std::string picked = net.op("GatherND", {x, places});
   expect_no_tensor_in_a_run(net.finish({
-      net.op("LRN", {x}, {{"size", int64_t{3}}}),
-      net.op("CumSum", {x, net.constant(Tensor::from_ints({}, {2}))}),
       net.op("GridSample", {x, net.input({1, 128, 128, 2})}),
-      net.op("ReduceLogSumExp", {x, net.list({1})}),
       net.op("ScatterElements", {x, indices, net.op("GatherElements", {x, indices})}),
       net.op("ScatterND", {x, places, picked}),
       net.op("Gather", {picked, indices}),
       net.op_with_outputs(2, "TopK", {picked, net.list({100})})[1],
+      net.op("NonMaxSuppression", {net.input({1, 1 << 14, 4}), net.input({1, 2, 1 << 14}), net.list({100})}),
+  }));
+}
+
+TEST(Run, AllocatesNoTensorOnTheReferenceEvaluator) {
+  GraphBuilder net;
+  const std::string x = net.input({1, 8, 128, 128});
+  expect_no_tensor_in_a_run(net.finish({
+      net.op("CumSum", {x, net.constant(Tensor::from_ints({}, {2}))}),
+      net.op("ReduceLogSumExp", {x, net.list({1})}),
       net.op_with_outputs(2, "MaxPool", {x}, {{"kernel_shape", Ints{2, 2}}})[1],
   }));
 }

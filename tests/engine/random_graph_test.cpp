@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "backends/cpu/cpu_backend.h"
-#include "backends/cuda/loader.h"
 #include "engine/flexible_cpu.h"
+#include "engine/on_cuda.h"
 #include "engine/running.h"
 #include "graph/evaluator.h"
 #include "support/graph_builder.h"
@@ -33,18 +33,7 @@ TEST(RandomGraphs, AgreeOnTheEmulatedDla) {
   expect_agreement(*cpu::make_backend(), 300, {.dla_core = 0, .allow_gpu_fallback = true}, 1e-2);
 }
 
-class RandomGraphsOnCuda : public ::testing::Test {
- protected:
-  void SetUp() override {
-    try {
-      backend = cuda::load_backend();
-    } catch (const Refusal& obstacle) {
-      GTEST_SKIP() << obstacle.what();
-    }
-  }
-
-  std::unique_ptr<Backend> backend;
-};
+using RandomGraphsOnCuda = OnCuda;
 
 TEST_F(RandomGraphsOnCuda, AgreeInFp32) { expect_agreement(*backend, 400, {}, 1e-4); }
 TEST_F(RandomGraphsOnCuda, AgreeInFp16) { expect_agreement(*backend, 400, {.fp16 = true}, 2e-2); }

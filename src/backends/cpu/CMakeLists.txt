@@ -3,6 +3,7 @@ find_package(OpenMP REQUIRED)
 tandem_library(cpu_backend
   SOURCES band.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp filter.cpp memory.cpp panels.cpp pointwise.cpp
           pooling.cpp resampling.cpp rows.cpp scalar_maps.cpp spans.cpp
+          grid_sampling.cpp indexing.cpp ranking.cpp suppression.cpp
   USES backends
   PRIVATE OpenMP::OpenMP_CXX)
 # The loops here are written for the vectorizer, which these flags set free without changing any result.

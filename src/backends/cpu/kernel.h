@@ -19,6 +19,10 @@ Kernel compile(const Pointwise& op, Memory& memory);
 Kernel compile(const Reduction& op, Memory& memory);
 Kernel compile(const Normalization& op, Memory& memory);
 Kernel compile(const Resampling& op, Memory& memory);
+Kernel compile(const GridSampling& op, Memory& memory);
+Kernel compile(const Indexing& op, Memory& memory);
+Kernel compile(const Ranking& op, Memory& memory);
+Kernel compile(const Suppression& op, Memory& memory);
 
 /// Whether touching this many elements repays waking the other threads.
 inline bool repays_threads(int64_t elements) { return elements >= 1 << 13; }

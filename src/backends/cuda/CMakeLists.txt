@@ -41,11 +41,15 @@ add_library(tandem_cuda_plugin MODULE
   plugin.cpp
   kernels/convolution.cu
   kernels/depthwise.cu
+  kernels/gather_scatter.cu
+  kernels/grid_sampling.cu
   kernels/pointwise.cu
   kernels/pooling.cu
+  kernels/ranking.cu
   kernels/regroup.cu
   kernels/resampling.cu
   kernels/rows.cu
+  kernels/suppression.cu
   libraries/cublas_candidates.cpp
   libraries/cudnn_candidates.cpp
   libraries/cudnn_descriptor.cpp
@@ -54,13 +58,17 @@ add_library(tandem_cuda_plugin MODULE
   operations/convolution.cpp
   operations/convolution_as_product.cpp
   operations/epilogue.cpp
+  operations/grid_sampling.cpp
   operations/host_call.cpp
+  operations/indexing.cpp
   operations/layout.cpp
   operations/matrix_product.cpp
   operations/pointwise.cpp
   operations/pooling.cpp
+  operations/ranking.cpp
   operations/resampling.cpp
   operations/rows.cpp
+  operations/suppression.cpp
   operations/tile_operands.cpp
   operations/tiled_convolution.cpp
   runtime/device.cpp

@@ -76,6 +76,9 @@ class CudaExecutable final : public Executable {
  private:
   void finish() {
     queue_.wait();
+    for (const Routine& step : steps_) {
+      if (step.review) step.review();
+    }
     if (host_failure_) std::rethrow_exception(std::exchange(host_failure_, nullptr));
   }
 

@@ -18,7 +18,7 @@ void lower_to_host_call(PlanBuilder& builder, const Call& call) {
     step.inputs.push_back(builder.dense(builder.view(node.inputs[i]), call.type(i), row_major_order(call.rank(i))));
   }
 
-  const OpDefinition* op = find_op(node);
+  const OpDefinition* op = find_runnable_op(node);
   const std::vector<Value> results = infer_outputs(call);
   for (size_t i = 0; i < results.size(); ++i) {
     const Shape& shape = results[i].shape.value();

@@ -16,6 +16,11 @@ bool lower_pointwise(PlanBuilder& builder, Layer& layer, const Call& call);
 bool lower_movement(PlanBuilder& builder, Layer& layer, const Call& call);
 bool lower_rows(PlanBuilder& builder, Layer& layer, const Call& call);
 bool lower_sampling(PlanBuilder& builder, Layer& layer, const Call& call);
+bool lower_grid_sample(PlanBuilder& builder, Layer& layer, const Call& call);
+bool lower_indexing(PlanBuilder& builder, Layer& layer, const Call& call);
+bool lower_integer_reduction(PlanBuilder& builder, Layer& layer, const Call& call);
+bool lower_local_response(PlanBuilder& builder, Layer& layer, const Call& call);
+bool lower_detection(PlanBuilder& builder, Layer& layer, const Call& call);
 
 /// Takes any node with a definition, and empty tensors too.
 void lower_to_host_call(PlanBuilder& builder, const Call& call);

@@ -8,8 +8,10 @@
 namespace tandem {
 namespace {
 
-constexpr std::array kFamilies{lower_convolution, lower_pooling, lower_product, lower_pointwise,
-                               lower_movement,    lower_rows,    lower_sampling};
+constexpr std::array kFamilies{lower_convolution,       lower_pooling,        lower_product,
+                               lower_pointwise,         lower_movement,       lower_rows,
+                               lower_sampling,          lower_grid_sample,    lower_indexing,
+                               lower_integer_reduction, lower_local_response, lower_detection};
 
 void lower_node(PlanBuilder& builder, Layer& layer) {
   const Graph& graph = builder.graph();

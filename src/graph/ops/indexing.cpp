@@ -7,7 +7,6 @@
 
 #include "graph/ops/families.h"
 #include "graph/ops/reduction.h"
-#include "graph/ops/scalar.h"
 
 namespace tandem {
 namespace {
@@ -103,17 +102,6 @@ void evaluate_indexed_gather(const Call& call, std::span<Tensor> outputs) {
   call.node.is("GatherND") ? for_each_sliced_element(call, copy) : for_each_indexed_element(call, copy);
 }
 
-/// How an update joins what is there; Identity replaces it.
-ScalarOp scatter_op(const Node& node) {
-  const std::string reduction = node.get_string("reduction", "none");
-  if (reduction == "none") return ScalarOp::Identity;
-  if (reduction == "add") return ScalarOp::Add;
-  if (reduction == "mul") return ScalarOp::Mul;
-  if (reduction == "max") return ScalarOp::Max;
-  if (reduction == "min") return ScalarOp::Min;
-  invalid("'reduction' is '{}', which ONNX does not define", reduction);
-}
-
 std::vector<Value> infer_scatter(const Call& call) {
   scatter_op(call.node);
   call.require_same_type(0, 2);
@@ -181,6 +169,16 @@ void evaluate_top_k(const Call& call, std::span<Tensor> outputs) {
 int64_t resolve_index(int64_t index, int64_t length) {
   if (index < -length || index >= length) invalid("the index {} is out of range for an axis of {}", index, length);
   return index < 0 ? index + length : index;
+}
+
+ScalarOp scatter_op(const Node& node) {
+  const std::string reduction = node.get_string("reduction", "none");
+  if (reduction == "none") return ScalarOp::Identity;
+  if (reduction == "add") return ScalarOp::Add;
+  if (reduction == "mul") return ScalarOp::Mul;
+  if (reduction == "max") return ScalarOp::Max;
+  if (reduction == "min") return ScalarOp::Min;
+  invalid("'reduction' is '{}', which ONNX does not define", reduction);
 }
 
 std::vector<OpDefinition> indexing_ops() {

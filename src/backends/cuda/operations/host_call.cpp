@@ -25,7 +25,7 @@ class HostTrip {
   }
 
   /// On a thread of the driver's, which no exception may reach. A graph cannot be stopped, so after a failure the
-  /// later kernels run on stale data; that is safe, because none takes an address from data.
+  /// later kernels run on stale data; that is safe, because they check every index that they take from data.
   void run() noexcept {
     if (failure_) return;
     try {

@@ -47,6 +47,8 @@ struct Routine {
   std::vector<Launch> launches;
   std::vector<Memory> memory;
   size_t workspace_bytes = 0;
+  /// If set, looks after each run at what the kernels found wrong with their data.
+  std::function<void()> review;
 
   void enqueue(Queue& queue) const;
 };
