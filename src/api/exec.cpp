@@ -8,6 +8,7 @@
 #include "api/timing_cache.h"
 #include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/loader.h"
+#include "engine/ambiguities.h"
 #include "engine/builder.h"
 #include "engine/engine_file.h"
 #include "engine/precisions.h"
@@ -156,6 +157,7 @@ ExecResult exec(const ExecOptions& options) {
 
   const Workload workload = concerning(source.string(), [&] { return choose_workload(engine, options.run); });
   const Specialization model = concerning(source.string(), [&] { return specialize(engine.graph, workload.shapes); });
+  concerning(source.string(), [&] { require_one_meaning(model.graph); });
   for (const Layer& layer : model.layers) result.layers.push_back(describe(model.graph, layer.node, workload.repeats));
   result.inputs = describe(model.graph, model.graph.inputs, workload.repeats);
   result.outputs = describe(model.graph, model.graph.outputs, workload.repeats);

@@ -10,7 +10,7 @@ set_target_properties(tandem_engine_schema PROPERTIES COMPILE_WARNING_AS_ERROR O
 
 tandem_library(engine
   SOURCES
-    builder.cpp context.cpp engine_description.cpp engine_file.cpp equivalence.cpp partial_run.cpp
+    ambiguities.cpp builder.cpp context.cpp engine_description.cpp engine_file.cpp equivalence.cpp partial_run.cpp
     precisions.cpp preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
     accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp accuracy/observation.cpp
     accuracy/precision_search.cpp accuracy/trials.cpp

@@ -13,7 +13,7 @@ ONCE = ("--iterations=1", "--warmUp=0", "--duration=0")
 
 
 class Program:
-    def __init__(self, folder, binary=BINARY):
+    def __init__(self, folder: Path, binary: Path = BINARY) -> None:
         self.folder = folder
         self.binary = binary
 

@@ -32,6 +32,16 @@ def test_a_newer_opset_runs_with_a_note(tandem):
     assert "opset 99" in tandem.json("exec", "--onnx=model.onnx", "--skipInference")["notes"][0]
 
 
+def test_space_to_depth_has_the_mode_of_opset_28(tandem):
+    net = Network()
+    x = net.input([1, 3, 4, 6])
+    model = net.model(net.op("SpaceToDepth", x, blocksize=2, mode="CRD"))
+    model.opset_import[0].version = 28
+    image = net.sample[x][0]
+    planes = [channel[row::2, column::2] for channel in image for row in range(2) for column in range(2)]
+    assert_runs_as(tandem, model, [[planes]], net.sample)
+
+
 @pytest.mark.parametrize("one_file", [True, False])
 def test_external_data_is_found_beside_the_model(tandem, one_file):
     net, model = small_network()

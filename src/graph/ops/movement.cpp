@@ -232,15 +232,18 @@ BlockShuffle block_shuffle_of(const Call& call) {
   int64_t c = call.shape(0)[1];
   int64_t h = call.shape(0)[2];
   int64_t w = call.shape(0)[3];
+  const bool is_crd = call.node.get_string("mode", "DCR") == "CRD";
 
   if (call.node.is("SpaceToDepth")) {
     h = divided(h, block);
     w = divided(w, block);
-    return {{n, c, h, block, w, block}, {0, 3, 5, 1, 2, 4}, {n, multiply_dimensions(c, block * block), h, w}};
+    const Shape result{n, multiply_dimensions(c, block * block), h, w};
+    if (is_crd) return {{n, c, h, block, w, block}, {0, 1, 3, 5, 2, 4}, result};
+    return {{n, c, h, block, w, block}, {0, 3, 5, 1, 2, 4}, result};
   }
   c = divided(c, block * block);
   const Shape result{n, c, multiply_dimensions(h, block), multiply_dimensions(w, block)};
-  if (call.node.get_string("mode", "DCR") == "CRD") return {{n, c, block, block, h, w}, {0, 1, 4, 2, 5, 3}, result};
+  if (is_crd) return {{n, c, block, block, h, w}, {0, 1, 4, 2, 5, 3}, result};
   return {{n, block, block, c, h, w}, {0, 3, 4, 1, 5, 2}, result};
 }
 
