@@ -61,7 +61,7 @@ def main() -> None:
         if not np.all(errors[:-1] <= [tolerance for _, tolerance in MODES.values()]):
             failed.append(model.stem)
     if failed:
-        raise SystemExit(f"Over the tolerances of {TOLERANCES}: {', '.join(failed)}")
+        raise SystemExit(f"Over a tolerance: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parents[1]
 TANDEM = Path(os.environ.get("TANDEM", ROOT / "build/release/tandem"))
 
-TOLERANCES = {"fp32": 1e-3, "fp16": 2e-2, "int8": 2e-1}
+TOLERANCES = {"fp32": 1e-3, "fp16": 2e-2, "int8": 1e-1}
 
 Array = NDArray[Any]
 

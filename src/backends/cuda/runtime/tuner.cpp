@@ -64,14 +64,12 @@ std::pair<std::string, Routine> fastest(Queue& queue, const std::string& problem
     try {
       routines[i] = candidates[i].build();
       const double ms = measure_ms(queue, routines[i]);
-      if (getenv("TANDEM_TRACE")) fmt::print(stderr, "T|{}|{}|{:.2f}\n", problem, candidates[i].name, ms * 1000);
       if (ms < winner_ms) {
         winner = i;
         winner_ms = ms;
       }
     } catch (const Refusal& refusal) {
       failure = refusal.what();
-      if (getenv("TANDEM_TRACE")) fmt::print(stderr, "F|{}|{}|{}\n", problem, candidates[i].name, failure);
       queue.wait();  // Throws if the failure has left the device unusable.
     }
   }
