@@ -17,7 +17,7 @@ class Row {
         step_(arguments.input.step),
         flip_(arguments.largest ? 0 : ~0U) {}
 
-  __device__ T element(uint32_t position) const { return elements_[static_cast<int>(position) * step_]; }
+  __device__ T element(uint32_t position) const { return elements_[ptrdiff_t{position} * step_]; }
 
   __device__ RankKey key(uint32_t position) const {
     using Number = std::conditional_t<std::is_integral_v<T>, int32_t, float>;
@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(kMostSelectingThreads)
   const auto end = static_cast<uint32_t>((part + 1) * arguments.length / arguments.parts);
   choose_largest(
       end - first, arguments.wanted, [&](uint32_t i) { return row.key(first + i); },
-      arguments.finalists + blockIdx.x * arguments.wanted);
+      arguments.finalists + size_t{blockIdx.x} * arguments.wanted);
 }
 
 template <class T>
@@ -51,8 +51,9 @@ __global__ void __launch_bounds__(kMostSelectingThreads) rank_rows(const __grid_
   const auto key_at = [&](uint32_t i) {
     return arguments.parts > 1 ? arguments.finalists[blockIdx.x * count + i] : row.key(i);
   };
-  const RankKey* best = sort_largest(count, arguments.wanted, key_at,
-                                     arguments.spill ? arguments.spill + blockIdx.x * arguments.wanted : nullptr);
+  const RankKey* best =
+      sort_largest(count, arguments.wanted, key_at,
+                   arguments.spill ? arguments.spill + size_t{blockIdx.x} * arguments.wanted : nullptr);
 
   const int start = locate(arguments.rows, blockIdx.x)[1];
   for (uint32_t i = threadIdx.x; i < arguments.wanted; i += blockDim.x) {

@@ -18,14 +18,14 @@ __device__ void put(const KeyBins& bins, uint32_t bin, RankKey key) {
 /// From this block's bin.
 __device__ SortedKeys take_best(const KeyBins& bins) {
   const uint32_t size = bins.sizes[blockIdx.x];
-  const uint32_t count = size < bins.most_taken ? size : bins.most_taken;
-  const RankKey* keys = bins.keys + blockIdx.x * bins.capacity;
+  const uint32_t wanted = size < bins.most_taken ? size : bins.most_taken;
+  const RankKey* keys = bins.keys + size_t{blockIdx.x} * bins.capacity;
   const RankKey* best = sort_largest(
-      size, count, [&](uint32_t i) { return keys[i]; },
-      bins.spill ? bins.spill + blockIdx.x * bins.most_taken : nullptr);
+      size, wanted, [&](uint32_t i) { return keys[i]; },
+      bins.spill ? bins.spill + size_t{blockIdx.x} * bins.most_taken : nullptr);
   // Sorting has a barrier, so every thread has read the size.
   if (threadIdx.x == 0) bins.sizes[blockIdx.x] = 0;
-  return {best, count};
+  return {best, wanted};
 }
 
 __global__ void admit(const __grid_constant__ SuppressionArguments arguments) {
@@ -43,8 +43,8 @@ __device__ Candidate candidate_of(const SuppressionArguments& arguments, RankKey
   return Candidate::of(corners, label);
 }
 
-__device__ Candidate from_lane(const Candidate& candidate, int lane) {
-  const auto fetch = [&](auto value) { return __shfl_sync(kAllLanes, value, lane); };
+__device__ Candidate from_lane(const Candidate& candidate, uint32_t lane) {
+  const auto fetch = [&](auto value) { return __shfl_sync(kAllLanes, value, static_cast<int>(lane)); };
   return {{fetch(candidate.low[0]), fetch(candidate.low[1])},
           {fetch(candidate.high[0]), fetch(candidate.high[1])},
           fetch(static_cast<int>(candidate.label))};
@@ -56,10 +56,11 @@ __device__ uint32_t settle(const SuppressionArguments& arguments, RankKey key, c
   constexpr uint32_t kNone = ~0U;
   uint32_t slot = kNone;
   for (; kept < arguments.most_kept; ++kept) {
-    const int best = __ffs(static_cast<int>(__ballot_sync(kAllLanes, alive))) - 1;
-    if (best < 0) break;
+    const uint32_t living = __ballot_sync(kAllLanes, static_cast<int>(alive));
+    if (living == 0) break;
+    const uint32_t best = __ffs(static_cast<int>(living)) - 1;
     const Candidate winner = from_lane(mine, best);
-    if (static_cast<int>(threadIdx.x % kWarpLanes) == best) slot = blockIdx.x * arguments.most_kept + kept;
+    if (threadIdx.x % kWarpLanes == best) slot = blockIdx.x * arguments.most_kept + kept;
     alive = alive && slot == kNone && !arguments.rule.suppresses(winner, mine);
   }
   if (slot != kNone) {
@@ -76,7 +77,7 @@ __global__ void __launch_bounds__(kMostSelectingThreads)
   await_inputs();
   __shared__ uint32_t kept_so_far;
   const auto [keys, count] = take_best(arguments.admitted);
-  const Candidate* kept_boxes = arguments.kept + blockIdx.x * arguments.most_kept;
+  const Candidate* kept_boxes = arguments.kept + size_t{blockIdx.x} * arguments.most_kept;
   const uint32_t warp_start = threadIdx.x / kWarpLanes * kWarpLanes;
 
   uint32_t kept = 0;

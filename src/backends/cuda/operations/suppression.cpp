@@ -1,5 +1,7 @@
 #include "backends/cuda/kernels/suppression.h"
 
+#include <utility>
+
 #include "backends/cuda/operations/layout.h"
 #include "backends/cuda/operations/lowering.h"
 #include "backends/cuda/operations/scratch.h"
@@ -13,7 +15,8 @@ KeyBins allocate_bins(Context& context, Routine& routine, int64_t bins, int64_t 
           .sizes = allocate_scratch<uint32_t>(context, routine, bins),
           .capacity = static_cast<uint32_t>(capacity),
           .most_taken = static_cast<uint32_t>(most_taken),
-          .spill = allocate_scratch<RankKey>(context, routine, most_taken > kSharedKeys ? bins * most_taken : 0)};
+          .spill = allocate_scratch<RankKey>(context, routine,
+                                             std::cmp_greater(most_taken, kSharedKeys) ? bins * most_taken : 0)};
 }
 
 }  // namespace
