@@ -39,7 +39,7 @@ def scatter_sums(net):
 
 def warp(net):
     image = net.conv(net.input([2, 3, 20, 24]), 3, 16)
-    grid = net.input([2, 17, 19, 2], low=-1.3, high=1.3)
+    grid = net.input([2, 37, 31, 2], low=-1.3, high=1.3)
     paddings = ["zeros", "border", "reflection"]
     return [net.op("GridSample", image, grid, padding_mode=padding) for padding in paddings]
 

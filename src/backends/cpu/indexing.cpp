@@ -20,11 +20,11 @@ class Pairing {
   /// Comes first, so that the threads need neither test nor throw.
   void check_indices() const {
     concerning(subject_, [&] {
-      for (size_t tuple = 0; tuple < indices_.size(); tuple += indexed_.rank()) {
-        for (size_t axis = 0; axis < indexed_.rank(); ++axis) {
-          const int64_t index = indices_[tuple + axis];
-          if (index < -indexed_.shape[axis] || index >= indexed_.shape[axis])
-            resolve_index(index, indexed_.shape[axis]);
+      const size_t axes = indexed_.rank();
+      for (size_t axis = 0; axis < axes; ++axis) {
+        const int64_t length = indexed_.shape[axis];
+        for (size_t at = axis; at < indices_.size(); at += axes) {
+          if (indices_[at] < -length || indices_[at] >= length) resolve_index(indices_[at], length);
         }
       }
     });
@@ -45,6 +45,11 @@ class Pairing {
     if (tuple_step == 0) {
       const int64_t first = entry + displacement(tuple);
       for (int64_t i = 0; i < length; ++i) visit(pick + i * pick_step, first + i * entry_step);
+    } else if (indexed_.rank() == 1) {
+      const int64_t extent = indexed_.shape[0];
+      const int64_t stride = indexed_.strides[0];
+      for (int64_t i = 0; i < length; ++i)
+        visit(pick + i * pick_step, entry + i * entry_step + from_start(tuple[i * tuple_step], extent) * stride);
     } else {
       for (int64_t i = 0; i < length; ++i)
         visit(pick + i * pick_step, entry + i * entry_step + displacement(tuple + i * tuple_step));
@@ -52,10 +57,12 @@ class Pairing {
   }
 
  private:
+  static int64_t from_start(int64_t index, int64_t length) { return index < 0 ? index + length : index; }
+
   int64_t displacement(const int64_t* tuple) const {
     int64_t offset = 0;
     for (size_t axis = 0; axis < indexed_.rank(); ++axis)
-      offset += (tuple[axis] + (tuple[axis] < 0 ? indexed_.shape[axis] : 0)) * indexed_.strides[axis];
+      offset += from_start(tuple[axis], indexed_.shape[axis]) * indexed_.strides[axis];
     return offset;
   }
 

@@ -17,6 +17,10 @@ class Shortlist {
 
   void offer(RankKey key) {
     if (key < bar_) return;
+    if (wanted_ <= kFew) {
+      insert(key);
+      return;
+    }
     if (size_ == room_.size()) prune();
     room_[size_++] = key;
   }
@@ -28,6 +32,17 @@ class Shortlist {
   }
 
  private:
+  static constexpr size_t kFew = 16;
+
+  /// A few are kept in order, which raises the bar at once.
+  void insert(RankKey key) {
+    size_ = std::min(size_ + 1, wanted_);
+    size_t at = size_ - 1;
+    for (; at > 0 && room_[at - 1] < key; --at) room_[at] = room_[at - 1];
+    room_[at] = key;
+    if (size_ == wanted_) bar_ = room_[size_ - 1];
+  }
+
   void prune() {
     if (size_ <= wanted_) return;
     std::ranges::nth_element(room_.first(size_), room_.begin() + static_cast<ptrdiff_t>(wanted_ - 1), std::greater<>());
