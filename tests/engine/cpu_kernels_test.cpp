@@ -78,6 +78,76 @@ TEST(CpuKernels, ConvolveDensely) {
   }
 }
 
+/// These have the channels and pixels that repay Winograd's transforms, with any instruction set.
+TEST(CpuKernels, ConvolveInTiles) {
+  for (const ConvolutionCase& test : std::vector<ConvolutionCase>{
+           {{2, 45, 19, 23}, 43, 3},   // Tiles and vectors hang over every end.
+           {{1, 139, 8, 15}, 190, 3},  // Sliced weights, shared by panel.
+           {{1, 131, 35, 32}, 70, 3},  // Several chunks of tiles, each with a pass over the weights.
+       }) {
+    expect_agreement(test, test.outputs == 190 ? "Relu" : "HardSwish");
+  }
+  GraphBuilder net;
+  const std::string x = net.input({1, 48, 18, 22});
+  expect_agreement(net.finish({
+      net.conv(x, 48, 3, {{"pads", Ints{0, 0, 0, 0}}}),
+      net.conv(x, 48, 3, {{"pads", Ints{7, 0, 1, 8}}}),
+      net.op("Conv", {x, net.weights({48, 48, 3, 3})}),
+  }));
+}
+
+/// Weights that come as an input go the direct way, which rounds otherwise. So the test above does reach the tiles.
+TEST(CpuKernels, ChooseTilesForConstantWeights) {
+  GraphBuilder net;
+  const std::string x = net.input({2, 45, 19, 23});
+  const std::string variable = net.input({43, 45, 3, 3});
+  const std::vector<Tensor> inputs = random_inputs(net.finish({x, variable}));
+  const Graph graph = net.finish({net.op("Conv", {x, variable}), net.op("Conv", {x, net.constant(inputs[1])})});
+  for (const InstructionSet set : instruction_sets()) {
+    const std::vector<Tensor> outputs = run_on(*cpu::make_backend(2, set), graph, inputs);
+    const double difference = relative_error({outputs[1]}, {outputs[0]});
+    EXPECT_TRUE(difference > 0 && difference < 1e-5) << difference;
+  }
+}
+
+/// The emulation of INT8 counts on it.
+TEST(CpuKernels, SumSmallIntegersExactly) {
+  Dice dice(0);
+  const auto integers = [&](const Shape& shape) {
+    const Ints values = dice.draws(element_count(shape), -128, 127);
+    return Tensor::from_floats(shape, std::vector<float>(values.begin(), values.end()));
+  };
+  GraphBuilder net;
+  const std::vector inputs{integers({1, 48, 18, 22})};
+  const Graph graph =
+      net.finish({net.op("Conv", {net.input(inputs[0].shape()), net.constant(integers({48, 48, 3, 3}))})});
+  const std::vector<Tensor> expected = evaluate(graph, inputs);
+  for (const InstructionSet set : instruction_sets())
+    EXPECT_EQ(relative_error(run_on(*cpu::make_backend(2, set), graph, inputs), expected), 0);
+}
+
+TEST(CpuKernels, ConvolveAtRandomSizes) {
+  Dice dice(0);
+  for (int trial = 0; trial < 150; ++trial) {
+    const Ints sizes = dice.draws(2, 1, 24);
+    const Ints channels = dice.draws(2, 1, 70);
+    const bool is_depthwise = trial % 3 == 0;
+    expect_agreement({.input = {dice.pick<int64_t>({1, 1, 2}), channels[0], sizes[0], sizes[1]},
+                      .outputs = channels[is_depthwise ? 0 : 1],
+                      .kernel = dice.pick<int64_t>({1, 2, 3, 3, 3}),
+                      .stride = dice.pick<int64_t>({1, 1, 1, 2, 3}),
+                      .dilation = dice.pick<int64_t>({1, 1, 1, 2}),
+                      .groups = is_depthwise ? channels[0] : 1},
+                     "Relu");
+  }
+}
+
+/// A convolution has no scalar form of them to fall back on.
+TEST(CpuKernels, FuseEveryActivation) {
+  for (const char* op : {"Relu", "LeakyRelu", "Elu", "Sigmoid", "HardSigmoid", "HardSwish", "Mish", "Gelu", "Tanh"})
+    expect_agreement({{1, 5, 4, 9}, 11, 3}, op);
+}
+
 TEST(CpuKernels, ConvolveDepthwise) {
   for (const int64_t kernel : {2, 3, 5, 7}) {
     for (const auto& [stride, dilation] : {std::pair{1, 1}, {2, 1}, {1, 3}, {2, 2}}) {

@@ -1,9 +1,9 @@
 find_package(OpenMP REQUIRED)
 
 tandem_library(cpu_backend
-  SOURCES band.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp filter.cpp memory.cpp panels.cpp pointwise.cpp
-          pooling.cpp resampling.cpp rows.cpp scalar_maps.cpp spans.cpp
-          grid_sampling.cpp indexing.cpp ranking.cpp suppression.cpp
+  SOURCES band.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp grid_sampling.cpp indexing.cpp memory.cpp
+          outlet.cpp panels.cpp pointwise.cpp pooling.cpp ranking.cpp resampling.cpp rows.cpp scalar_maps.cpp spans.cpp
+          suppression.cpp winograd.cpp
   USES backends
   PRIVATE OpenMP::OpenMP_CXX)
 # The loops here are written for the vectorizer, which these flags set free without changing any result.
@@ -14,8 +14,8 @@ set_source_files_properties(scalar_maps.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Compiles simd/ into the namespace of this name.
 function(add_instruction_set name)
   set(target tandem_cpu_${name})
-  add_library(${target} OBJECT simd/blend.cpp simd/copy.cpp simd/depthwise.cpp simd/map.cpp simd/multiply.cpp
-                               simd/pool.cpp simd/routines.cpp simd/rows.cpp)
+  add_library(${target} STATIC simd/blend.cpp simd/copy.cpp simd/depthwise.cpp simd/map.cpp simd/multiply.cpp
+                               simd/pool.cpp simd/routines.cpp simd/rows.cpp simd/winograd.cpp)
   target_link_libraries(${target} PRIVATE tandem_options)
   target_compile_definitions(${target} PRIVATE TANDEM_INSTRUCTIONS=${name})
   target_compile_options(${target} PRIVATE ${vectorizing} -ffp-contract=fast -fopenmp-simd ${ARGN})
@@ -23,9 +23,13 @@ function(add_instruction_set name)
   target_link_libraries(tandem_cpu_backend PRIVATE ${target})
 endfunction()
 
-# From the oldest up: of an inline function that several of them emit, the linker keeps the first copy.
-add_instruction_set(portable)
+# Of an inline function that several files emit, the linker keeps the first copy, which must run on any processor. So
+# these are archives, which it reads after the objects above, and they go from the oldest up.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(portable)
   add_instruction_set(avx2 -march=x86-64-v3)
   add_instruction_set(avx512 -march=x86-64-v4)
+else()
+  # Scheduling before registers are allocated, which GCC does on Arm, spills sums from the innermost loop.
+  add_instruction_set(portable -fno-schedule-insns)
 endif()

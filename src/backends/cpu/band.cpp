@@ -13,26 +13,24 @@ bool leaves_input(const Slide& slide) {
 }
 
 bool needs_copy(const Filter& filter) {
-  const bool is_scattered = filter.inputs() > 1 && filter.input.strides[kChannel] != 1;
-  return filter.taps() > 0 && (is_scattered || std::ranges::any_of(filter.slides, leaves_input));
+  return filter.taps() > 0 && (filter.has_scattered_input() || std::ranges::any_of(filter.slides, leaves_input));
 }
 
 }  // namespace
 
-Band::Band(const Filter& filter, int64_t lines, Memory& memory, int64_t scratch_offset)
+Band::Band(const Filter& filter, int64_t lines, Memory& memory)
     : memory_(&memory),
       input_(filter.input),
       start_(memory.floats(input_)),
       slides_(filter.slides),
       strides_(input_.strides),
-      is_copy_(needs_copy(filter)),
-      scratch_offset_(scratch_offset) {
+      is_copy_(needs_copy(filter)) {
   if (!is_copy_) return;
   const auto& [depth, height, width] = slides_;
   const Shape shape{
       1, filter.groups(), filter.inputs(), reach(depth, 1), reach(height, lines), reach(width, width.outputs)};
   strides_ = dense_strides(shape, {kBatch, kGroup, kDepth, kHeight, kWidth, kChannel});
-  memory.reserve_thread_scratch(scratch_offset + element_count(shape));
+  memory.reserve_thread_scratch(element_count(shape));
 }
 
 int64_t Band::lines_that_fit(const Filter& filter) {
@@ -52,7 +50,7 @@ const float* Band::fetch(int64_t batch, int64_t depth, int64_t first_line, int64
   const int64_t top = first_line * slides_[1].stride - slides_[1].pad;
   if (!is_copy_) return start_ + offset_of(std::array<int64_t, 6>{batch, 0, 0, front, top, -slides_[2].pad}, strides_);
 
-  float* band = memory_->thread_scratch(thread) + scratch_offset_;
+  float* band = memory_->thread_scratch(thread);
   for (int64_t group = 0; group < input_.shape[kGroup]; ++group) {
     for (int64_t z = 0; z < reach(slides_[0], 1); z += slides_[0].dilation) {
       const bool exists = front + z >= 0 && front + z < slides_[0].inputs;

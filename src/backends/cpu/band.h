@@ -8,8 +8,7 @@ namespace tandem::cpu {
 /// That is the input itself if it has no pads and is channels-last, and otherwise a copy in the thread's scratch.
 class Band {
  public:
-  /// A copy takes `scratch_offset` floats of distance from the start of the scratch.
-  Band(const Filter& filter, int64_t lines, Memory& memory, int64_t scratch_offset = 0);
+  Band(const Filter& filter, int64_t lines, Memory& memory);
 
   /// As many lines of output as a copy can serve and stay in a core's cache.
   static int64_t lines_that_fit(const Filter& filter);
@@ -28,7 +27,6 @@ class Band {
   Slides slides_;
   Shape strides_;
   bool is_copy_;
-  int64_t scratch_offset_;
 };
 
 }  // namespace tandem::cpu

@@ -49,7 +49,9 @@ Filter phase_of(Filter filter, size_t axis, int64_t phase) {
 }
 
 Kernel compile_filter(const Filter& filter, Memory& memory) {
-  return suits_depthwise(filter) ? compile_depthwise(filter, memory) : compile_direct(filter, memory);
+  if (suits_depthwise(filter)) return compile_depthwise(filter, memory);
+  if (suits_winograd(filter, memory)) return compile_winograd(filter, memory);
+  return compile_direct(filter, memory);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "backends/cpu/filter.h"
+#include "backends/cpu/outlet.h"
 #include "backends/cpu/panels.h"
 
 namespace tandem::cpu {

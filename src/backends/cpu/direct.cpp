@@ -1,6 +1,7 @@
 // A filter as a matrix product whose left side is never written out: each pixel's row of it is a few runs of the input.
 
 #include "backends/cpu/band.h"
+#include "backends/cpu/outlet.h"
 #include "backends/cpu/panels.h"
 
 namespace tandem::cpu {
@@ -16,7 +17,8 @@ Filter with_pixels_in_line(const Filter& filter) {
   const auto is_trivial = [](const Slide& s) {
     return s.kernel == 1 && s.stride == 1 && s.pad == 0 && s.inputs == s.outputs;
   };
-  if (!std::ranges::all_of(filter.slides, is_trivial)) return filter;
+  // A scattered input is copied by the line, which must stay short.
+  if (!std::ranges::all_of(filter.slides, is_trivial) || filter.has_scattered_input()) return filter;
   const int64_t pixels = filter.output.size() / filter.groups() / filter.outputs();
   const auto in_line = [&](const View& image) {
     return image.permuted({kGroup, kChannel, kBatch, kDepth, kHeight, kWidth})
@@ -70,8 +72,7 @@ class DirectFilter {
         outlet_(filter, memory),
         joins_lines_(outlet_.joins_lines()) {
     // Threads that share the panels each read all the input, and those that share the pixels all the weights.
-    const int64_t panels = std::ssize(weights_.panels());
-    const bool is_even = round_up(panels, memory.threads()) * 7 <= panels * 8;
+    const bool is_even = divides_evenly(std::ssize(weights_.panels()), memory.threads());
     shares_panels_ =
         (is_even && filter.weights.size() > 2 * filter.input.size()) || pixels_ < 4 * int64_t{memory.threads()};
   }

@@ -23,6 +23,7 @@ struct Filter {
   int64_t outputs() const { return weights.shape[1]; }
   int64_t inputs() const { return weights.shape[2]; }
   int64_t taps() const { return slides[0].kernel * slides[1].kernel * slides[2].kernel; }
+  bool has_scattered_input() const { return inputs() > 1 && input.strides[kChannel] != 1; }
   /// The multiply-adds, in the elements of plain work that take as long.
   int64_t effort() const { return output.size() * (1 + taps() * inputs() / 8); }
 };
@@ -32,27 +33,7 @@ Kernel compile_direct(const Filter& filter, Memory& memory);
 bool suits_depthwise(const Filter& filter);
 Kernel compile_depthwise(const Filter& filter, Memory& memory);
 
-/// A filter's output and epilogue, bound to their memory.
-class Outlet {
- public:
-  Outlet(const Filter& filter, Memory& memory);
-
-  /// For the pixels from this one on, along the width.
-  Destination at(int64_t batch, int64_t depth, int64_t line, int64_t column) const;
-  /// The same pixels from a channel of a group on.
-  Destination narrowed(Destination pixels, int64_t group, int64_t channel) const;
-  /// Whether each line goes on where the one before it ends.
-  bool joins_lines() const;
-  /// Applies an activation that is more than the destination's bounds, to sums that are still in the cache.
-  void activate(const Destination& sums, int64_t pixels, int64_t channels) const;
-
- private:
-  View output_;
-  View residual_;
-  int64_t bias_group_step_;
-  Destination origin_;
-  ScalarFunction activation_;
-  Map activate_ = nullptr;
-};
+bool suits_winograd(const Filter& filter, const Memory& memory);
+Kernel compile_winograd(const Filter& filter, Memory& memory);
 
 }  // namespace tandem::cpu

@@ -1,7 +1,9 @@
 #include "backends/cpu/panels.h"
 
 namespace tandem::cpu {
+namespace {
 
+/// Cuts each group's outputs into even panels of at most `most_vectors`, each `depth` rows of weights deep.
 std::vector<Panel> cut_panels(int64_t groups, int64_t outputs, int64_t depth, int64_t lanes, int64_t most_vectors) {
   const int64_t vectors = ceil_div(outputs, lanes);
   const int64_t count = ceil_div(vectors, most_vectors);
@@ -16,6 +18,8 @@ std::vector<Panel> cut_panels(int64_t groups, int64_t outputs, int64_t depth, in
   }
   return panels;
 }
+
+}  // namespace
 
 PackedWeights::PackedWeights(View weights, int64_t most_vectors, Memory& memory)
     : memory_(&memory), weights_(std::move(weights)), source_(memory.peek(weights_)) {

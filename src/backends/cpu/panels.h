@@ -13,9 +13,6 @@ struct Panel {
   int64_t offset;  ///< Of its weights among all.
 };
 
-/// Cuts each group's outputs into even panels of at most `most_vectors`, each `depth` rows of weights deep.
-std::vector<Panel> cut_panels(int64_t groups, int64_t outputs, int64_t depth, int64_t lanes, int64_t most_vectors);
-
 /// Weights in the order in which the routines read them: by panel, tap, input channel and output channel.
 /// Constants are packed once, and other weights in every run.
 class PackedWeights {

@@ -41,9 +41,13 @@ struct Destination {
   int64_t residual_step = 0;
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
+
+  bool is_bounded() const {
+    return low > -std::numeric_limits<float>::infinity() || high < std::numeric_limits<float>::infinity();
+  }
 };
 
-/// Neighbouring inputs that a sum runs over, as offsets from where its pixel's window starts.
+/// Neighbouring inputs that a sum runs over, as offsets from where its pixel's window starts. Never empty.
 struct Run {
   int64_t first = 0;
   int64_t end = 0;
@@ -78,6 +82,8 @@ struct Slide {
   int64_t pad = 0;
   int64_t inputs = 1;
   int64_t outputs = 1;
+
+  bool operator==(const Slide&) const = default;
 };
 
 /// One line of the output of a depthwise convolution.
@@ -144,6 +150,14 @@ struct Routines {
   /// For each column of one plane, the row that holds the largest of `sign` times its elements.
   void (*find_extremes)(const Floats& input, Extent extent, float sign, bool last, const Strided<int64_t>& output);
   void (*blend)(const Blend& blend);
+
+  // Winograd's transforms. The 36 points are the planes of `points`, and the tiles its rows, padded to whole vectors.
+  /// The nine taps are planes of `count` floats.
+  void (*spread_weights)(Strided<const float> taps, int64_t count, Floats points);
+  /// Of tiles along a line of an image that is by line, pixel and channel, and is zero all around.
+  void (*spread_inputs)(Floats image, Extent extent, int64_t top, int64_t left, int64_t tiles, Floats points);
+  /// `extent` counts the lines, pixels and channels that are wanted of the tiles.
+  void (*gather_sums)(Floats points, Extent extent, std::array<Destination, 4> lines);
 };
 
 namespace portable {

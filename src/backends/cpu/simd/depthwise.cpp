@@ -41,9 +41,8 @@ TANDEM_INLINE void add_taps(const DepthwiseLine& line, const float* row, int64_t
 
 /// With one tap at a time, it takes any window.
 template <int taps, int stride, bool at_edge, class Lanes>
-[[gnu::flatten, gnu::noinline]] void convolve_tile(const DepthwiseLine& shared, Tile tile, int64_t first_channel,
-                                                   int64_t end_channel, Lanes lanes) {
-  const DepthwiseLine line = shared;  // A copy, which no store can alias.
+[[gnu::flatten, gnu::noinline]] void convolve_tile(const DepthwiseLine& __restrict line, Tile tile,
+                                                   int64_t first_channel, int64_t end_channel, Lanes lanes) {
   const auto& [depth, height, width] = std::tie(line.depth, line.height, line.width);
   const int64_t tap_step = (line.channels + kLanes - 1) / kLanes * kLanes;
   const int64_t column = tile.first * width.stride - width.pad;

@@ -8,35 +8,46 @@ namespace {
 
 constexpr int kCacheLine = 16;
 
-template <int pixels, int vectors>
-[[gnu::flatten, gnu::noinline]] const float* multiply_tile(const PanelProduct& product, int64_t first,
-                                                           const float* upcoming, int64_t upcoming_step) {
-  const Part last(product.columns - int64_t{vectors - 1} * kLanes);
+/// Walks through the upcoming weights, a little in every step.
+struct Prefetcher {
+  const float* next;
+  int64_t stride;
+
+  void step() {
+    __builtin_prefetch(next, 0, 2);
+    next += stride;
+  }
+};
+
+template <int pixels, int vectors, class Lanes>
+TANDEM_INLINE void multiply_tile(const PanelProduct& product, int64_t first, Lanes last, Prefetcher& prefetcher) {
+  const Destination& to = product.destination;
   std::array<std::array<Vector, vectors>, pixels> sums;
-  const auto for_each_sum = [&](const auto& visit) {
+  // Calls `visit(sum, address, lanes)`, with the sum's address among rows that are `step` apart.
+  const auto for_each_sum = [&](auto* row, int64_t step, const auto& visit) {
+    row += first * step;
     unrolled<pixels>([&](auto p) {
-      unrolled<vectors - 1>([&](auto v) { visit(sums[p][v], first + p, v * kLanes, Whole()); });
-      visit(sums[p].back(), first + p, (vectors - 1) * kLanes, last);
+      unrolled<vectors - 1>([&](auto v) { visit(sums[p][v], row + v * kLanes, Whole()); });
+      visit(sums[p].back(), row + (vectors - 1) * kLanes, last);
+      row += step;
     });
   };
-
-  if (const Destination& to = product.destination; product.continues) {
-    for_each_sum([&](Vector& sum, int64_t pixel, int at, auto lanes) {
-      sum = lanes.load(to.output + pixel * to.output_step + at);
-    });
+  const auto load = [](Vector& sum, const float* from, auto lanes) { sum = lanes.load(from); };
+  if (product.continues) {
+    for_each_sum(to.output, to.output_step, load);
   } else if (to.bias) {
-    for_each_sum([&](Vector& sum, int64_t, int at, auto lanes) { sum = lanes.load(to.bias + at); });
+    for_each_sum(to.bias, 0, load);
   } else {
-    for_each_sum([](Vector& sum, auto...) { sum = Vector{}; });
+    for_each_sum(to.output, 0, [](Vector& sum, auto...) { sum = Vector{}; });
   }
 
   std::array<const float*, pixels> windows;
   unrolled<pixels>([&](auto p) { windows[p] = product.input + product.windows[first + p]; });
   const float* weights = product.weights;
   for (const Run run : product.runs) {
-    for (int64_t at = run.first; at != run.end; ++at) {
-      __builtin_prefetch(upcoming, 0, 2);
-      upcoming += upcoming_step;
+    int64_t at = run.first;
+    do {
+      prefetcher.step();
       std::array<Vector, vectors> row;
       unrolled<vectors>([&](auto v) { row[v] = Whole::load(weights + v * kLanes); });
       weights += int64_t{vectors} * kLanes;
@@ -44,12 +55,24 @@ template <int pixels, int vectors>
         const Vector input = splat(windows[p][at]);
         unrolled<vectors>([&](auto v) { sums[p][v] += input * row[v]; });
       });
-    }
+    } while (++at != run.end);
   }
 
-  const Destination to = product.destination;
-  for_each_sum([&](Vector sum, int64_t pixel, int at, auto lanes) { deliver(to, pixel, at, lanes, sum); });
-  return upcoming;
+  if (to.residual)
+    for_each_sum(to.residual, to.residual_step,
+                 [](Vector& sum, const float* from, auto lanes) { sum += lanes.load(from); });
+  if (to.is_bounded())
+    for_each_sum(to.output, 0, [&](Vector& sum, auto...) { sum = clamp(sum, splat(to.low), splat(to.high)); });
+  for_each_sum(to.output, to.output_step, [](Vector sum, float* output, auto lanes) { lanes.store(output, sum); });
+}
+
+template <int pixels, int vectors>
+[[gnu::flatten, gnu::noinline]] void multiply_tiles(const PanelProduct& __restrict product, int64_t first, int64_t end,
+                                                    Prefetcher& shared) {
+  Prefetcher prefetcher = shared;
+  const Part last(product.columns - int64_t{vectors - 1} * kLanes);
+  for (; first < end; first += pixels) multiply_tile<pixels, vectors>(product, first, last, prefetcher);
+  shared = prefetcher;
 }
 
 template <int vectors>
@@ -57,22 +80,19 @@ void multiply_panel(const PanelProduct& product) {
   // More pixels would run out of registers for their addresses.
   constexpr int kMostPixels = std::min(8, kRegisters * 3 / 4 / vectors);
   static constexpr auto kTiles = []<int... i>(std::integer_sequence<int, i...>) {
-    return std::array{multiply_tile<i + 1, vectors>...};
+    return std::array{multiply_tiles<i + 1, vectors>...};
   }(std::make_integer_sequence<int, kMostPixels>());
 
   const int64_t pixels = std::ssize(product.windows);
   const int64_t tiles = (pixels + kMostPixels - 1) / kMostPixels;
   // The tiles share the fetching, so that it runs beside the arithmetic instead of ahead of it.
-  const int64_t step = std::min<int64_t>(kCacheLine, (int64_t{vectors} * kLanes + tiles - 1) / tiles);
-  const float* upcoming = product.upcoming;
+  Prefetcher prefetcher{product.upcoming,
+                        std::min<int64_t>(kCacheLine, (int64_t{vectors} * kLanes + tiles - 1) / tiles)};
   // A small tile cannot hide the latency of its sums, so what is left over is spread.
   const int64_t fewest = pixels / tiles;
-  const int64_t larger = pixels % tiles;
-  for (int64_t tile = 0, first = 0; tile < tiles; ++tile) {
-    const int64_t count = fewest + (tile < larger ? 1 : 0);
-    upcoming = kTiles[count - 1](product, first, upcoming, step);
-    first += count;
-  }
+  const int64_t in_larger = pixels % tiles * (fewest + 1);
+  if (in_larger > 0) kTiles[fewest](product, 0, in_larger, prefetcher);
+  kTiles[fewest - 1](product, in_larger, pixels, prefetcher);
 }
 
 }  // namespace

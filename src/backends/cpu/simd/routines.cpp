@@ -3,7 +3,19 @@
 namespace tandem::cpu::TANDEM_INSTRUCTIONS {
 
 constinit const Routines routines{
-    kLanes, kPanelVectors, copy, map_for, multiply, convolve_depthwise, pool, work_on_rows, find_extremes, blend,
+    .lanes = kLanes,
+    .panel_vectors = kPanelVectors,
+    .copy = copy,
+    .map_for = map_for,
+    .multiply = multiply,
+    .convolve_depthwise = convolve_depthwise,
+    .pool = pool,
+    .work_on_rows = work_on_rows,
+    .find_extremes = find_extremes,
+    .blend = blend,
+    .spread_weights = spread_weights,
+    .spread_inputs = spread_inputs,
+    .gather_sums = gather_sums,
 };
 
 }  // namespace tandem::cpu::TANDEM_INSTRUCTIONS

@@ -1,4 +1,6 @@
-#include "backends/cpu/filter.h"
+#include "backends/cpu/outlet.h"
+
+#include <stdexcept>
 
 namespace tandem::cpu {
 
@@ -17,8 +19,9 @@ Outlet::Outlet(const Filter& filter, Memory& memory)
   } else if (activation_.op == ScalarOp::Clip) {
     origin_.low = activation_.alpha;
     origin_.high = activation_.beta;
-  } else {
+  } else if (activation_.op != ScalarOp::Identity) {
     activate_ = memory.routines().map_for(activation_.op);
+    if (!activate_) throw std::logic_error("An activation has no vector form.");
   }
 }
 
