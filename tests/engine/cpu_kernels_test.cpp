@@ -191,6 +191,14 @@ TEST(CpuKernels, Pool) {
   expect_agreement(net.finish({net.op("MaxPool", {x}, window), net.op("AveragePool", {x}, window)}));
 }
 
+TEST(CpuKernels, PoolInfinities) {
+  GraphBuilder net;
+  const Graph graph = net.finish({net.op("MaxPool", {net.input({1, 1, 1, 4})}, {{"kernel_shape", Ints{1, 2}}})});
+  const std::vector inputs{Tensor::from_floats({1, 1, 1, 4}, {-INFINITY, -INFINITY, 1, INFINITY})};
+  for (const InstructionSet set : instruction_sets())
+    EXPECT_EQ(run_on(*cpu::make_backend(1, set), graph, inputs)[0].to_floats(), (std::vector{-INFINITY, 1.0F, INFINITY}));
+}
+
 TEST(CpuKernels, MoveBetweenLayouts) {
   for (const int64_t channels : {2, 3, 4, 5, 16, 70}) {
     GraphBuilder net;
@@ -220,6 +228,13 @@ TEST(CpuKernels, ReduceAndNormalize) {
     }
     expect_agreement(net.finish(results));
   }
+}
+
+/// As in a detector's head, where each of a box's sides has a distribution.
+TEST(CpuKernels, NormalizeAFewRowsOfEachPixel) {
+  GraphBuilder net;
+  const std::string boxes = net.op("Slice", {net.input({2, 37, 9, 16}), net.list({0}), net.list({4}), net.list({2})});
+  expect_agreement(net.finish({net.op("Softmax", {boxes}), net.op("ArgMax", {boxes}, {{"axis", int64_t{3}}})}));
 }
 
 TEST(CpuKernels, KeepTheSmallTermsOfALongSum) {

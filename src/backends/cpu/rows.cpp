@@ -16,6 +16,13 @@ class Geometry {
     inner_ = {axes_of(rows.input, split, output.rank()), axes_of(output, split, output.rank())};
     coalesce(outer_);
     coalesce(inner_);
+    // Neighbours fill a vector's lanes, so a handful of them give way to the longest axis.
+    constexpr int64_t kFewNeighbours = 8;
+    if (neighbours() >= kFewNeighbours) return;
+    const Shape& lengths = outer_[0].shape;
+    std::vector<size_t> order = row_major_order(lengths.size());
+    std::swap(order[std::ranges::max_element(lengths) - lengths.begin()], order.back());
+    for (View& view : outer_) view = view.permuted(order);
   }
 
   // A side is 0 for the input and 1 for the output.

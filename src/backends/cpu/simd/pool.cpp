@@ -8,7 +8,10 @@ template <bool is_max, int vectors, class Lanes>
 TANDEM_INLINE void pool_channels(const PoolLine& line, const Span& width, int64_t channel, Lanes lanes, float share,
                                  float* pixel) {
   std::array<Vector, vectors> totals;
-  unrolled<vectors>([&](auto v) { totals[v] = splat(is_max ? std::numeric_limits<float>::lowest() : 0); });
+  // As in the reference, a window that misses the input gives the lowest finite number.
+  const bool is_empty = line.depth.count * line.height.count * width.count == 0;
+  const float least = is_empty ? std::numeric_limits<float>::lowest() : -std::numeric_limits<float>::infinity();
+  unrolled<vectors>([&](auto v) { totals[v] = splat(is_max ? least : 0); });
   for (int64_t d = 0; d < line.depth.count; ++d) {
     for (int64_t h = 0; h < line.height.count; ++h) {
       int64_t tap = line.depth.first + d * line.depth.step + line.height.first + h * line.height.step + width.first;
