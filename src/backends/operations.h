@@ -24,6 +24,9 @@ struct Abilities {
   /// Quantized views: in a Pointwise whose views are all float32, float16 or quantized; on both sides of a max Pooling,
   /// with one scale; and in a flexible Convolution. Also a Pooling between any images that `has_even_pixels`.
   bool flexible = false;
+  /// The images of any Convolution or Pooling need only have even pixels, so they may be parts of a concatenation.
+  /// Without groups, a convolution's input of up to kFewChannels may have any strides.
+  bool sliced_images = false;
 };
 
 /// What a convolution or a matrix product does to each sum before it stores it: scales, bias, residual, activation.

@@ -40,6 +40,18 @@ def test_a_sound_network_has_no_bad_layer_and_needs_no_cure(tandem):
     assert tandem.json("fix", "model.onnx", "-o", "fixed.onnx", "--data=data.npy")["rewrites"] == []
 
 
+def test_a_channel_shuffle_adds_no_error(tandem):
+    """The planner would rather not write the concatenation out, but every layer's result is looked at."""
+
+    def shuffle(net, x):
+        parts = [net.op("Conv", x, net.weights(4, 8, 1, 1)) for _ in range(2)]
+        groups = net.op("Reshape", net.op("Concat", *parts, axis=1), np.int64([1, 2, 4, 12, 12]))
+        return net.op("Reshape", net.op("Transpose", groups, perm=[0, 2, 1, 3, 4]), np.int64([1, 8, 12, 12]))
+
+    planted(tandem, between=shuffle)
+    assert min(layer["sqnr_db"] for layer in compare(tandem)["layers"]) > 50
+
+
 def test_the_figures_are_those_of_exec_against_onnx_runtime(tandem):
     inputs = planted(tandem)
     tandem.run("calibrate", "model.onnx", "--data=data.npy", "-o", "model.cache")

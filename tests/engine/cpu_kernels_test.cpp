@@ -199,6 +199,23 @@ TEST(CpuKernels, PoolInfinities) {
     EXPECT_EQ(run_on(*cpu::make_backend(1, set), graph, inputs)[0].to_floats(), (std::vector{-INFINITY, 1.0F, INFINITY}));
 }
 
+/// Every kind of window reads and writes some of the channels of a larger image.
+TEST(CpuKernels, WorkInsideConcatenations) {
+  GraphBuilder net;
+  const auto join = [&](const std::vector<std::string>& parts) { return net.op("Concat", parts, {{"axis", int64_t{1}}}); };
+  const Attributes same{{"pads", Ints{1, 1, 1, 1}}};
+  const std::string stem = net.conv(net.input({2, 3, 19, 22}), 50, 1);
+  const std::string x = net.op("Slice", {stem, net.list({3}), net.list({48}), net.list({1})});
+  const std::string tiled = net.op("Add", {net.conv(x, 45, 3, same), x});
+  const std::string inner = join({net.conv(tiled, 1, 1), tiled, net.op("Tanh", {net.conv(x, 7, 3, same)})});
+  expect_agreement(net.finish({join({
+      net.conv(tiled, 45, 3, {{"pads", Ints{1, 1, 1, 1}}, {"group", int64_t{45}}}),
+      inner,
+      net.op("MaxPool", {inner}, {{"kernel_shape", Ints{3, 3}}, {"pads", Ints{1, 1, 1, 1}}}),
+      net.op("ConvTranspose", {tiled, net.weights({45, 5, 3, 3})}, same),
+  })}));
+}
+
 TEST(CpuKernels, MoveBetweenLayouts) {
   for (const int64_t channels : {2, 3, 4, 5, 16, 70}) {
     GraphBuilder net;

@@ -48,6 +48,15 @@ TEST(Planner, ShufflesChannelsInOneCopy) {
   EXPECT_THAT(plan_of(net.finish({x})).steps, ElementsAre(is<Convolution>(), is<Pointwise>(), is<Convolution>()));
 }
 
+TEST(Planner, WritesImagesStraightIntoTheirConcatenation) {
+  GraphBuilder net;
+  const std::string x = net.conv(net.input({1, 3, 8, 8}), 4, 1);
+  const std::string pooled = net.op("MaxPool", {x}, {{"kernel_shape", Ints{1, 1}}});
+  const Graph graph = net.finish({net.conv(net.op("Concat", {x, pooled}, {{"axis", int64_t{1}}}), 1, 1)});
+  EXPECT_THAT(plan_of(graph, {.sliced_images = true}).steps,
+              ElementsAre(is<Convolution>(), is<Pooling>(), is<Convolution>()));
+}
+
 TEST(Planner, KeepsHalvesInsideAndTheModelsTypesOutside) {
   GraphBuilder net;
   const Plan plan = plan_of(net.finish({net.conv(net.input({1, 3, 8, 8}), 4, 3)}), {.float16 = true});

@@ -80,7 +80,7 @@ class CpuBackend final : public Backend {
   std::string description() const override {
     return fmt::format("CPU ({} thread{})", threads_, threads_ == 1 ? "" : "s");
   }
-  Abilities abilities() const override { return {}; }
+  Abilities abilities() const override { return {.sliced_images = true}; }
   size_t free_memory() const override { return free_host_memory(); }
   std::unique_ptr<Executable> compile(const Plan& plan) const override {
     return std::make_unique<CpuExecutable>(plan, threads_, *routines_);

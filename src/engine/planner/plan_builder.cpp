@@ -9,11 +9,10 @@ namespace tandem {
 PlanBuilder::PlanBuilder(const Graph& graph, const std::vector<Layer>& layers, Abilities abilities)
     : graph_(graph),
       is_flexible_(abilities.flexible),
+      takes_sliced_images_(abilities.sliced_images),
       plan_{.working_type = abilities.float16 ? DataType::Float16 : DataType::Float32} {
-  if (is_flexible_) {
-    wanted_ = wanted_quantizations(graph, layers);
-    slots_ = Slots(layers);
-  }
+  if (is_flexible_) wanted_ = wanted_quantizations(graph, layers);
+  if (is_flexible_ || takes_sliced_images_) slots_ = Slots(layers);
   for (const std::string& name : graph.inputs) {
     const Shape& shape = graph.shape(name);
     define(name, plan_.inputs.emplace_back(allocate(graph.value(name).type, shape, row_major_order(shape.size()))));

@@ -15,6 +15,7 @@ class PlanBuilder {
 
   const Graph& graph() const { return graph_; }
   bool is_flexible() const { return is_flexible_; }
+  bool takes_sliced_images() const { return takes_sliced_images_; }
   DataType working_type() const { return plan_.working_type; }
   /// The type in which a value of this type is kept between layers.
   DataType stored_type(DataType type) const { return is_floating(type) ? working_type() : type; }
@@ -68,6 +69,7 @@ class PlanBuilder {
 
   const Graph& graph_;
   bool is_flexible_;
+  bool takes_sliced_images_;
   Quantizations wanted_;
   Slots slots_;
   Plan plan_;

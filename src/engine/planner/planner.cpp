@@ -73,8 +73,11 @@ std::optional<View> take_bias(PlanBuilder& builder, Layer& layer) {
 Epilogue take_epilogue(PlanBuilder& builder, Layer& layer, const View& output, const AxisOrder& order) {
   Epilogue epilogue{.bias = take_bias(builder, layer), .activation = std::exchange(layer.activation, {})};
   if (!layer.residual.empty()) {
-    const View residual = builder.stored(std::exchange(layer.residual, {}));
-    epilogue.residual = builder.dense(builder.reshape(residual, output.shape), output.type, order);
+    const View residual = builder.reshape(builder.stored(std::exchange(layer.residual, {})), output.shape);
+    // Matrices have rank 3, and are no images.
+    const bool is_readable =
+        builder.takes_sliced_images() && output.rank() > 3 && residual.type == output.type && has_even_pixels(residual);
+    epilogue.residual = is_readable ? residual : builder.dense(residual, output.type, order);
   }
   return epilogue;
 }

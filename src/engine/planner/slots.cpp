@@ -32,7 +32,10 @@ Slots::Slots(const std::vector<Layer>& layers) {
     // A result that is rounded or looked at must be a view of its own shape.
     const bool is_rounded =
         std::ranges::any_of(layer.roundings, [](auto each) { return each.op != ScalarOp::Identity; });
-    if (is_rounded || !layer.probes.empty()) ++readers_[node.outputs[0]].count;
+    if (is_rounded) ++readers_[node.outputs[0]].count;
+    for (const Probe& probe : layer.probes) {
+      for (const std::string& name : probe.values) ++readers_[name].count;
+    }
   }
 }
 

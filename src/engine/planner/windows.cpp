@@ -24,12 +24,23 @@ View stored_image(PlanBuilder& builder, const Node& node) {
 }
 
 View working_image(PlanBuilder& builder, const View& image) {
+  if (builder.takes_sliced_images() && image.type == builder.working_type() && has_even_pixels(image)) return image;
   return builder.dense(image, builder.working_type(), channels_last_order(image.rank()));
 }
 
 View allocate_image(PlanBuilder& builder, const Call& call) {
-  const View output = builder.allocate_value(call.node.outputs[0], channels_last_order(call.rank(0)));
+  const std::string& name = call.node.outputs[0];
+  const View layout =
+      dense_view(builder.working_type(), builder.graph().shape(name), channels_last_order(call.rank(0)));
+  const View output =
+      builder.takes_sliced_images() ? builder.place_value(name, layout, has_even_pixels) : builder.allocate(layout);
+  builder.define(name, output);
   return working_image(builder, builder.reshape(output, as_image(output.shape)));
+}
+
+bool reads_any_strides(const PlanBuilder& builder, const Convolution& convolution) {
+  return builder.takes_sliced_images() && convolution.input.type == builder.working_type() && convolution.groups == 1 &&
+         convolution.input.shape[1] <= Convolution::kFewChannels;
 }
 
 /// The greatest of some steps is a step, so a max pool keeps them.
@@ -59,7 +70,7 @@ bool lower_convolution(PlanBuilder& builder, Layer& layer, const Call& call) {
                           .transposed = node.is("ConvTranspose")};
   if (add_flexible(builder, layer, convolution, 0, channels_last_order(call.rank(0)))) return true;
 
-  convolution.input = working_image(builder, convolution.input);
+  if (!reads_any_strides(builder, convolution)) convolution.input = working_image(builder, convolution.input);
   convolution.output = allocate_image(builder, call);
   convolution.epilogue = take_epilogue(builder, layer, convolution.output, channels_last_order(weights.rank()));
   builder.add(std::move(convolution));
