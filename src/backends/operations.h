@@ -27,6 +27,8 @@ struct Abilities {
   /// The images of any Convolution or Pooling need only have even pixels, so they may be parts of a concatenation.
   /// Without groups, a convolution's input of up to kFewChannels may have any strides.
   bool sliced_images = false;
+  /// The threads that share the lines of chained steps, or 0 if it takes no chains. See Step.
+  int chain_threads = 0;
 };
 
 /// What a convolution or a matrix product does to each sum before it stores it: scales, bias, residual, activation.

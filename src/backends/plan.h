@@ -16,6 +16,10 @@ inline constexpr size_t kArenaAlignment = 256;
 struct Step {
   Operation operation;
   size_t layer = 0;  ///< The index of the layer whose work this is.
+  /// Only the next step reads the output, as its input. The back end hands it over a line at a time, in the cache, so
+  /// it has no place in the arena. Each step of such a chain is a Pooling or a Convolution that is not transposed and
+  /// has constant weights, over two axes. A Convolution past the first is depthwise, or has one tap and no pads.
+  bool is_chained = false;
 };
 
 /// All that a back end needs to run a model at fixed shapes: the steps, in order, and where each tensor lies.

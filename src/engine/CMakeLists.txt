@@ -14,7 +14,7 @@ tandem_library(engine
     precisions.cpp preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
     accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp accuracy/observation.cpp
     accuracy/precision_search.cpp accuracy/trials.cpp
-    planner/flexible.cpp planner/quantization.cpp planner/slots.cpp
+    planner/chains.cpp planner/flexible.cpp planner/quantization.cpp planner/slots.cpp
     planner/arena.cpp planner/host_calls.cpp planner/movement.cpp planner/plan_builder.cpp planner/planner.cpp
     planner/detection.cpp planner/grid_sample.cpp planner/indexing.cpp planner/integer_reductions.cpp
     planner/local_response.cpp planner/operands.cpp

@@ -3,7 +3,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "backends/cpu/cpu_backend.h"
+#include "engine/planner/planner.h"
 #include "engine/running.h"
 #include "graph/evaluator.h"
 #include "support/dice.h"
@@ -214,6 +217,40 @@ TEST(CpuKernels, WorkInsideConcatenations) {
       net.op("MaxPool", {inner}, {{"kernel_shape", Ints{3, 3}}, {"pads", Ints{1, 1, 1, 1}}}),
       net.op("ConvTranspose", {tiled, net.weights({45, 5, 3, 3})}, same),
   })}));
+}
+
+std::string random_link(GraphBuilder& net, Dice& dice, const std::string& x) {
+  const int64_t channels = net.shape(x)[1];
+  const Ints strides{dice.pick<int64_t>({1, 1, 1, 2, 3}), dice.pick<int64_t>({1, 1, 1, 2})};
+  if (dice.chance(0.3)) return net.op("HardSwish", {net.conv(x, dice.between(9, 19), 1, {{"strides", strides}})});
+  const int64_t kernel = dice.between(2, 4);
+  Attributes window{{"strides", strides}, {"pads", dice.draws(4, 0, kernel - 1)}, {"dilations", dice.draws(2, 1, 2)}};
+  if (dice.chance(0.4)) {
+    window["kernel_shape"] = Ints{kernel, kernel};
+    window["ceil_mode"] = dice.below(2);
+    return net.op(dice.chance(0.5) ? "MaxPool" : "AveragePool", {x}, window);
+  }
+  window["group"] = channels;
+  const std::string y = net.conv(x, channels, kernel, window);
+  return dice.chance(0.5) ? y : net.op("Add", {y, net.input(Shape(net.shape(y)))});
+}
+
+/// These images are large enough to go from step to step by the line.
+TEST(CpuKernels, RunChains) {
+  Dice dice(0);
+  int64_t chained = 0;
+  for (int trial = 0; trial < 20; ++trial) {
+    GraphBuilder net;
+    std::string x = net.input({dice.between(1, 2), 2, 157, dice.pick<int64_t>({70, 201})});
+    x = net.conv(x, 19, dice.between(1, 2), {{"pads", dice.draws(4, 0, 1)}});
+    for (int link = 0; link < 3; ++link) x = random_link(net, dice, x);
+    const Graph graph = net.finish({x});
+    expect_agreement(graph);
+    const Specialization model = prepared(graph);
+    const Plan plan = make_plan(model.graph, model.layers, cpu::make_backend(2)->abilities());
+    chained += std::ranges::count(plan.steps, true, &Step::is_chained);
+  }
+  EXPECT_GT(chained, 30);
 }
 
 TEST(CpuKernels, MoveBetweenLayouts) {

@@ -57,6 +57,22 @@ TEST(Planner, WritesImagesStraightIntoTheirConcatenation) {
               ElementsAre(is<Convolution>(), is<Pooling>(), is<Convolution>()));
 }
 
+TEST(Planner, GivesNoRoomToTheImagesInsideAChain) {
+  GraphBuilder net;
+  const std::string wide = net.conv(net.input({1, 1, 128, 128}), 64, 1);
+  const std::string filtered = net.conv(wide, 64, 3, {{"group", int64_t{64}}, {"pads", Ints{1, 1, 1, 1}}});
+  const std::string narrow = net.conv(filtered, 1, 1);
+  const Abilities abilities{.sliced_images = true, .chain_threads = 2};
+  const auto chained = [](bool is_so) { return Field(&Step::is_chained, is_so); };
+
+  const Plan plan = plan_of(net.finish({narrow}), abilities);
+  EXPECT_THAT(plan.steps, ElementsAre(chained(true), chained(true), chained(false)));
+  EXPECT_EQ(plan.arena_bytes, 2 * sizeof(float) * 128 * 128);
+  // An image that has another reader must be whole.
+  EXPECT_THAT(plan_of(net.finish({narrow, net.conv(wide, 1, 1)}), abilities).steps,
+              ElementsAre(chained(false), chained(true), chained(false), chained(false)));
+}
+
 TEST(Planner, KeepsHalvesInsideAndTheModelsTypesOutside) {
   GraphBuilder net;
   const Plan plan = plan_of(net.finish({net.conv(net.input({1, 3, 8, 8}), 4, 3)}), {.float16 = true});

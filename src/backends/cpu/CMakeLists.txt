@@ -1,9 +1,9 @@
 find_package(OpenMP REQUIRED)
 
 tandem_library(cpu_backend
-  SOURCES band.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp grid_sampling.cpp indexing.cpp memory.cpp
-          outlet.cpp panels.cpp pointwise.cpp pooling.cpp ranking.cpp resampling.cpp rows.cpp scalar_maps.cpp spans.cpp
-          suppression.cpp winograd.cpp
+  SOURCES band.cpp chain.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp executable.cpp grid_sampling.cpp
+          indexing.cpp memory.cpp outlet.cpp panels.cpp pointwise.cpp pooling.cpp ranking.cpp resampling.cpp rows.cpp
+          scalar_maps.cpp spans.cpp suppression.cpp winograd.cpp
   USES backends
   PRIVATE OpenMP::OpenMP_CXX)
 # The loops here are written for the vectorizer, which these flags set free without changing any result.

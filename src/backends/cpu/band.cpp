@@ -3,14 +3,7 @@
 namespace tandem::cpu {
 namespace {
 
-/// How many input positions this many outputs span.
-int64_t reach(const Slide& slide, int64_t outputs) {
-  return (outputs - 1) * slide.stride + (slide.kernel - 1) * slide.dilation + 1;
-}
-
-bool leaves_input(const Slide& slide) {
-  return slide.pad > 0 || reach(slide, slide.outputs) - slide.pad > slide.inputs;
-}
+bool leaves_input(const Slide& slide) { return slide.pad > 0 || slide.reach(slide.outputs) - slide.pad > slide.inputs; }
 
 bool needs_copy(const Filter& filter) {
   return filter.taps() > 0 && (filter.has_scattered_input() || std::ranges::any_of(filter.slides, leaves_input));
@@ -28,7 +21,7 @@ Band::Band(const Filter& filter, int64_t lines, Memory& memory)
   if (!is_copy_) return;
   const auto& [depth, height, width] = slides_;
   const Shape shape{
-      1, filter.groups(), filter.inputs(), reach(depth, 1), reach(height, lines), reach(width, width.outputs)};
+      1, filter.groups(), filter.inputs(), depth.reach(1), height.reach(lines), width.reach(width.outputs)};
   strides_ = dense_strides(shape, {kBatch, kGroup, kDepth, kHeight, kWidth, kChannel});
   memory.reserve_thread_scratch(element_count(shape));
 }
@@ -39,8 +32,8 @@ int64_t Band::lines_that_fit(const Filter& filter) {
   constexpr int64_t kFloats = 48 << 10;
   // Fewer pixels would not repay a pass over the weights.
   constexpr int64_t kFewestPixels = 96;
-  const int64_t line = filter.groups() * filter.inputs() * reach(depth, 1) * reach(width, width.outputs);
-  const int64_t halo = reach(height, 1) - 1;
+  const int64_t line = filter.groups() * filter.inputs() * depth.reach(1) * width.reach(width.outputs);
+  const int64_t halo = height.reach(1) - 1;
   const int64_t fitting = (kFloats / line - halo) / height.stride;
   return std::min(height.outputs, std::max({fitting, halo, ceil_div(kFewestPixels, width.outputs)}));
 }
@@ -52,10 +45,10 @@ const float* Band::fetch(int64_t batch, int64_t depth, int64_t first_line, int64
 
   float* band = memory_->thread_scratch(thread);
   for (int64_t group = 0; group < input_.shape[kGroup]; ++group) {
-    for (int64_t z = 0; z < reach(slides_[0], 1); z += slides_[0].dilation) {
+    for (int64_t z = 0; z < slides_[0].reach(1); z += slides_[0].dilation) {
       const bool exists = front + z >= 0 && front + z < slides_[0].inputs;
       const int64_t offset = offset_of(std::array<int64_t, 4>{batch, group, 0, front + z}, input_.strides);
-      copy_plane(exists ? start_ + offset : nullptr, top, reach(slides_[1], lines),
+      copy_plane(exists ? start_ + offset : nullptr, top, slides_[1].reach(lines),
                  band + group * strides_[kGroup] + z * strides_[kDepth]);
     }
   }
@@ -65,7 +58,7 @@ const float* Band::fetch(int64_t batch, int64_t depth, int64_t first_line, int64
 /// Without a source, all is padding.
 void Band::copy_plane(float* from, int64_t top, int64_t height, float* to) const {
   const Slide& across = slides_[2];
-  const int64_t width = reach(across, across.outputs);
+  const int64_t width = across.reach(across.outputs);
   const int64_t first_line = std::clamp<int64_t>(-top, 0, height);
   const int64_t end_line = from ? std::clamp(slides_[1].inputs - top, first_line, height) : first_line;
   const int64_t left = std::clamp<int64_t>(across.pad, 0, width);

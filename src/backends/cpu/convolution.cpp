@@ -72,6 +72,11 @@ Kernel compile(const Convolution& op, Memory& memory) {
   };
 }
 
+LineKernel compile_lines(const Convolution& op, Memory& memory) {
+  const Filter filter = filter_of(op);
+  return suits_depthwise(filter) ? compile_depthwise_lines(filter, memory) : compile_direct_lines(filter, memory);
+}
+
 /// Rows are pixels, and the matrices of the batch are groups.
 Kernel compile(const MatrixProduct& op, Memory& memory) {
   const auto rearranged = [](const View& stack, const Shape& shape) {

@@ -2,6 +2,61 @@
 #include "backends/cpu/panels.h"
 
 namespace tandem::cpu {
+namespace {
+
+class DepthwiseFilter {
+ public:
+  DepthwiseFilter(const Filter& filter, Memory& memory)
+      : routines_(&memory.routines()),
+        first_line_{.image = memory.floats(filter.input),
+                    .pixel_step = filter.input.strides[kWidth],
+                    .channels = filter.groups(),
+                    .width = filter.slides[2],
+                    .kernel_height = filter.slides[1].kernel},
+        images_(filter.input.shape[kBatch]),
+        image_step_(filter.input.strides[kBatch]),
+        effort_(filter.effort()),
+        depths_(spans_of(filter.slides[0], filter.input.strides[kDepth])),
+        heights_(spans_of(filter.slides[1], filter.input.strides[kHeight])),
+        // The groups are the columns of a single panel.
+        weights_(filter.weights.permuted({1, 0, 2, 3, 4, 5}), filter.groups(), memory),
+        outlet_(filter, memory) {}
+
+  void operator()() const {
+    const float* weights = weights_.refreshed();
+    parallel_for(images_ * std::ssize(depths_) * std::ssize(heights_), effort_, [&](int64_t index) {
+      const auto [plane, y] = std::div(index, std::ssize(heights_));
+      const auto [batch, z] = std::div(plane, std::ssize(depths_));
+      convolve({batch, z, y}, weights);
+    });
+  }
+
+  void operator()(const Line& line) const { convolve(line, weights_.refreshed()); }
+
+ private:
+  void convolve(const Line& line, const float* weights) const {
+    DepthwiseLine work = first_line_;
+    work.image = line.input ? line.input->data : work.image + line.batch * image_step_;
+    work.depth = depths_[line.depth];
+    work.height = line.input ? line.input->wrapped(heights_[line.y]) : heights_[line.y];
+    work.weights = weights;
+    work.destination = outlet_.at(line);
+    routines_->convolve_depthwise(work);
+    outlet_.activate(work.destination, work.width.outputs, work.channels);
+  }
+
+  const Routines* routines_;
+  DepthwiseLine first_line_;
+  int64_t images_;
+  int64_t image_step_;
+  int64_t effort_;
+  std::vector<Span> depths_;
+  std::vector<Span> heights_;
+  PackedWeights weights_;
+  Outlet outlet_;
+};
+
+}  // namespace
 
 bool suits_depthwise(const Filter& filter) {
   const auto is_channels_last = [](const View& image) { return image.strides[kGroup] == 1; };
@@ -9,33 +64,7 @@ bool suits_depthwise(const Filter& filter) {
          is_channels_last(filter.output) && is_channels_last(filter.residual.value_or(filter.output));
 }
 
-Kernel compile_depthwise(const Filter& filter, Memory& memory) {
-  const View& from = filter.input;
-  const DepthwiseLine first_line{.image = memory.floats(from),
-                                 .pixel_step = from.strides[kWidth],
-                                 .channels = filter.groups(),
-                                 .width = filter.slides[2],
-                                 .kernel_height = filter.slides[1].kernel};
-  // The groups are the columns of a single panel.
-  PackedWeights weights(filter.weights.permuted({1, 0, 2, 3, 4, 5}), filter.groups(), memory);
-
-  return [=, weights = std::move(weights), depths = spans_of(filter.slides[0], from.strides[kDepth]),
-          heights = spans_of(filter.slides[1], from.strides[kHeight]), outlet = Outlet(filter, memory),
-          effort = filter.effort(), convolve = memory.routines().convolve_depthwise] {
-    const float* packed = weights.refreshed();
-    parallel_for(from.shape[kBatch] * std::ssize(depths) * std::ssize(heights), effort, [&](int64_t index) {
-      const auto [plane, y] = std::div(index, std::ssize(heights));
-      const auto [batch, z] = std::div(plane, std::ssize(depths));
-      DepthwiseLine line = first_line;
-      line.image += batch * from.strides[kBatch];
-      line.depth = depths[z];
-      line.height = heights[y];
-      line.weights = packed;
-      line.destination = outlet.at(batch, z, y, 0);
-      convolve(line);
-      outlet.activate(line.destination, line.width.outputs, line.channels);
-    });
-  };
-}
+Kernel compile_depthwise(const Filter& filter, Memory& memory) { return DepthwiseFilter(filter, memory); }
+LineKernel compile_depthwise_lines(const Filter& filter, Memory& memory) { return DepthwiseFilter(filter, memory); }
 
 }  // namespace tandem::cpu

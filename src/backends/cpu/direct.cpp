@@ -60,12 +60,12 @@ std::vector<Slice> cut_slices(const Filter& filter, const Shape& strides, int64_
 
 class DirectFilter {
  public:
-  DirectFilter(const Filter& filter, Memory& memory)
+  DirectFilter(const Filter& filter, int64_t band_lines, Memory& memory)
       : routines_(&memory.routines()),
         slides_(filter.slides),
         pixels_(filter.output.size() / filter.groups() / filter.outputs()),
         effort_(filter.effort()),
-        band_lines_(Band::lines_that_fit(filter)),
+        band_lines_(band_lines),
         band_(filter, band_lines_, memory),
         weights_(filter.weights, routines_->panel_vectors, memory),
         slices_(cut_slices(filter, band_.strides(), weights_.panels().back().width)),
@@ -88,6 +88,24 @@ class DirectFilter {
                         run_pixels(first, end, weights, panels, thread);
                       }
                     });
+  }
+
+  /// With a ring for its input, the filter must have one tap and no pads.
+  void operator()(const Line& line) const {
+    const auto& [depth, height, width] = slides_;
+    const float* band = line.input ? line.input->line(line.y * height.stride)
+                                   : band_.fetch(line.batch, line.depth, line.y, 1, line.thread);
+    const int64_t column_step = width.stride * band_.strides()[kWidth];
+    const int64_t size = ceil_div(width.outputs, ceil_div(width.outputs, kChunkPixels));
+    std::array<int64_t, kChunkPixels> windows;
+    for (int64_t i = 0; i < size; ++i) windows[i] = i * column_step;
+    Destination pixels = outlet_.at(line);
+    for (int64_t x = 0; x < width.outputs; x += size, pixels.skip(size)) {
+      for (const Panel& panel : weights_.panels()) {
+        run_panel(band + x * column_step, std::span(windows).first(std::min(size, width.outputs - x)),
+                  weights_.refreshed(), panel, pixels);
+      }
+    }
   }
 
  private:
@@ -154,7 +172,10 @@ class DirectFilter {
 }  // namespace
 
 Kernel compile_direct(const Filter& filter, Memory& memory) {
-  return DirectFilter(with_pixels_in_line(filter), memory);
+  const Filter flat = with_pixels_in_line(filter);
+  return DirectFilter(flat, Band::lines_that_fit(flat), memory);
 }
+
+LineKernel compile_direct_lines(const Filter& filter, Memory& memory) { return DirectFilter(filter, 1, memory); }
 
 }  // namespace tandem::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/cpu/kernel.h"
+#include "backends/cpu/line.h"
 #include "backends/cpu/spans.h"
 
 namespace tandem::cpu {
@@ -29,9 +29,11 @@ struct Filter {
 };
 
 Kernel compile_direct(const Filter& filter, Memory& memory);
+LineKernel compile_direct_lines(const Filter& filter, Memory& memory);
 
 bool suits_depthwise(const Filter& filter);
 Kernel compile_depthwise(const Filter& filter, Memory& memory);
+LineKernel compile_depthwise_lines(const Filter& filter, Memory& memory);
 
 bool suits_winograd(const Filter& filter, const Memory& memory);
 Kernel compile_winograd(const Filter& filter, Memory& memory);

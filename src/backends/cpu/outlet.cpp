@@ -35,6 +35,12 @@ Destination Outlet::at(int64_t batch, int64_t depth, int64_t line, int64_t colum
   return pixels;
 }
 
+Destination Outlet::at(const Line& line) const {
+  Destination pixels = at(line.batch, line.depth, line.y, 0);
+  if (line.output) pixels.output = line.output;
+  return pixels;
+}
+
 Destination Outlet::narrowed(Destination pixels, int64_t group, int64_t channel) const {
   pixels.output += group * output_.strides[kGroup] + channel;
   if (pixels.bias) pixels.bias += group * bias_group_step_ + channel;

@@ -11,6 +11,7 @@ class Outlet {
 
   /// For the pixels from this one on, along the width.
   Destination at(int64_t batch, int64_t depth, int64_t line, int64_t column) const;
+  Destination at(const Line& line) const;
   /// The same pixels from a channel of a group on.
   Destination narrowed(Destination pixels, int64_t group, int64_t channel) const;
   /// Whether each line goes on where the one before it ends.

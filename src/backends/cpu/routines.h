@@ -42,6 +42,10 @@ struct Destination {
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
 
+  void skip(int64_t pixels) {
+    output += pixels * output_step;
+    if (residual) residual += pixels * residual_step;
+  }
   bool is_bounded() const {
     return low > -std::numeric_limits<float>::infinity() || high < std::numeric_limits<float>::infinity();
   }
@@ -70,8 +74,14 @@ struct Span {
   int64_t first = 0;  ///< As an offset into the input.
   int64_t step = 0;
   int64_t count = 1;
-  int64_t skipped = 0;       ///< The taps before the first.
-  int64_t padded_count = 1;  ///< With those on the pads.
+  int64_t skipped = 0;                                 ///< The taps before the first.
+  int64_t padded_count = 1;                            ///< With those on the pads.
+  int64_t wrap = std::numeric_limits<int64_t>::max();  ///< The size of an input that is a ring.
+
+  int64_t at(int64_t tap) const {
+    const int64_t offset = first + tap * step;
+    return offset < wrap ? offset : offset - wrap;
+  }
 };
 
 /// How a window slides along one axis. The pad may be negative.
@@ -83,6 +93,8 @@ struct Slide {
   int64_t inputs = 1;
   int64_t outputs = 1;
 
+  /// How many input positions this many outputs span.
+  int64_t reach(int64_t count) const { return (count - 1) * stride + (kernel - 1) * dilation + 1; }
   bool operator==(const Slide&) const = default;
 };
 

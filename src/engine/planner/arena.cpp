@@ -1,7 +1,9 @@
 #include "engine/planner/arena.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace tandem {
 namespace {
@@ -55,13 +57,32 @@ class Allocator {
   size_t end_ = 0;
 };
 
+/// The steps of a chain run together, so all that they have in the arena counts for the last.
+std::vector<std::vector<View>> views_by_step(const Plan& plan) {
+  std::vector<std::vector<View>> touched(plan.steps.size());
+  std::vector<View> views;
+  std::set<size_t> handed_over;
+  for (size_t index = 0; index < plan.steps.size(); ++index) {
+    const Operation& operation = plan.steps[index].operation;
+    std::ranges::copy(views_of(operation), std::back_inserter(views));
+    if (plan.steps[index].is_chained) {
+      const auto* pooling = std::get_if<Pooling>(&operation);
+      handed_over.insert((pooling ? pooling->output : std::get<Convolution>(operation).output).buffer);
+    } else {
+      std::erase_if(views, [&](const View& view) { return handed_over.contains(view.buffer); });
+      touched[index] = std::exchange(views, {});
+    }
+  }
+  return touched;
+}
+
 }  // namespace
 
 void lay_out_arena(Plan& plan) {
-  std::vector<std::vector<View>> touched;
+  const std::vector<std::vector<View>> touched = views_by_step(plan);
   std::vector<size_t> last_step(plan.buffers.size());
-  for (const Step& step : plan.steps) {
-    for (const View& view : touched.emplace_back(views_of(step.operation))) last_step[view.buffer] = touched.size() - 1;
+  for (size_t step = 0; step < touched.size(); ++step) {
+    for (const View& view : touched[step]) last_step[view.buffer] = step;
   }
 
   Allocator allocator;

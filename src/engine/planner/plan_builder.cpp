@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "engine/planner/arena.h"
+#include "engine/planner/chains.h"
 
 namespace tandem {
 
 PlanBuilder::PlanBuilder(const Graph& graph, const std::vector<Layer>& layers, Abilities abilities)
     : graph_(graph),
-      is_flexible_(abilities.flexible),
-      takes_sliced_images_(abilities.sliced_images),
+      abilities_(abilities),
       plan_{.working_type = abilities.float16 ? DataType::Float16 : DataType::Float32} {
-  if (is_flexible_) wanted_ = wanted_quantizations(graph, layers);
-  if (is_flexible_ || takes_sliced_images_) slots_ = Slots(layers);
+  if (is_flexible()) wanted_ = wanted_quantizations(graph, layers);
+  if (is_flexible() || takes_sliced_images()) slots_ = Slots(layers);
   for (const std::string& name : graph.inputs) {
     const Shape& shape = graph.shape(name);
     define(name, plan_.inputs.emplace_back(allocate(graph.value(name).type, shape, row_major_order(shape.size()))));
@@ -141,6 +141,7 @@ void PlanBuilder::bind_output(size_t index) {
 }
 
 Plan PlanBuilder::finish() && {
+  if (abilities_.chain_threads > 0) chain_steps(plan_, abilities_.chain_threads);
   lay_out_arena(plan_);
   return std::move(plan_);
 }

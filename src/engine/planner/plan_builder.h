@@ -14,8 +14,8 @@ class PlanBuilder {
   PlanBuilder(const Graph& graph, const std::vector<Layer>& layers, Abilities abilities);
 
   const Graph& graph() const { return graph_; }
-  bool is_flexible() const { return is_flexible_; }
-  bool takes_sliced_images() const { return takes_sliced_images_; }
+  bool is_flexible() const { return abilities_.flexible; }
+  bool takes_sliced_images() const { return abilities_.sliced_images; }
   DataType working_type() const { return plan_.working_type; }
   /// The type in which a value of this type is kept between layers.
   DataType stored_type(DataType type) const { return is_floating(type) ? working_type() : type; }
@@ -68,8 +68,7 @@ class PlanBuilder {
   View copy_once(const View& view, const View& layout);
 
   const Graph& graph_;
-  bool is_flexible_;
-  bool takes_sliced_images_;
+  Abilities abilities_;
   Quantizations wanted_;
   Slots slots_;
   Plan plan_;

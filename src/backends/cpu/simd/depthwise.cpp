@@ -53,12 +53,12 @@ template <int taps, int stride, bool at_edge, class Lanes>
     Sums sums;
     unrolled<kPixels>([&](auto p) { sums[p] = bias; });
     for (int64_t d = 0; d < depth.count; ++d) {
-      const float* row = line.image + (depth.first + d * depth.step + height.first + channel);
+      const float* row = line.image + (depth.first + d * depth.step + channel);
       const int64_t kernel_row = (depth.skipped + d) * line.kernel_height + height.skipped;
       const float* weights = line.weights + kernel_row * width.kernel * tap_step + channel;
       for (int64_t h = 0; h < height.count; ++h) {
         for (int64_t tap = 0; tap < (taps == 1 ? width.kernel : 1); ++tap, weights += taps * tap_step) {
-          add_taps<taps, stride, at_edge>(line, row + h * height.step, column + tap * width.dilation, spacing, weights,
+          add_taps<taps, stride, at_edge>(line, row + height.at(h), column + tap * width.dilation, spacing, weights,
                                           tap_step, lanes, sums);
         }
       }

@@ -14,7 +14,7 @@ TANDEM_INLINE void pool_channels(const PoolLine& line, const Span& width, int64_
   unrolled<vectors>([&](auto v) { totals[v] = splat(is_max ? least : 0); });
   for (int64_t d = 0; d < line.depth.count; ++d) {
     for (int64_t h = 0; h < line.height.count; ++h) {
-      int64_t tap = line.depth.first + d * line.depth.step + line.height.first + h * line.height.step + width.first;
+      int64_t tap = line.depth.first + d * line.depth.step + line.height.at(h) + width.first;
       for (int64_t w = 0; w < width.count; ++w, tap += width.step) {
         unrolled<vectors>([&](auto v) {
           const Vector x = lanes.load(line.image + tap + channel + v * kLanes);
