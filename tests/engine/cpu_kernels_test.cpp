@@ -199,13 +199,16 @@ TEST(CpuKernels, PoolInfinities) {
   const Graph graph = net.finish({net.op("MaxPool", {net.input({1, 1, 1, 4})}, {{"kernel_shape", Ints{1, 2}}})});
   const std::vector inputs{Tensor::from_floats({1, 1, 1, 4}, {-INFINITY, -INFINITY, 1, INFINITY})};
   for (const InstructionSet set : instruction_sets())
-    EXPECT_EQ(run_on(*cpu::make_backend(1, set), graph, inputs)[0].to_floats(), (std::vector{-INFINITY, 1.0F, INFINITY}));
+    EXPECT_EQ(run_on(*cpu::make_backend(1, set), graph, inputs)[0].to_floats(),
+              (std::vector{-INFINITY, 1.0F, INFINITY}));
 }
 
 /// Every kind of window reads and writes some of the channels of a larger image.
 TEST(CpuKernels, WorkInsideConcatenations) {
   GraphBuilder net;
-  const auto join = [&](const std::vector<std::string>& parts) { return net.op("Concat", parts, {{"axis", int64_t{1}}}); };
+  const auto join = [&](const std::vector<std::string>& parts) {
+    return net.op("Concat", parts, {{"axis", int64_t{1}}});
+  };
   const Attributes same{{"pads", Ints{1, 1, 1, 1}}};
   const std::string stem = net.conv(net.input({2, 3, 19, 22}), 50, 1);
   const std::string x = net.op("Slice", {stem, net.list({3}), net.list({48}), net.list({1})});

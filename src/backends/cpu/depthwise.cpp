@@ -7,7 +7,7 @@ namespace {
 class DepthwiseFilter {
  public:
   DepthwiseFilter(const Filter& filter, Memory& memory)
-      : routines_(&memory.routines()),
+      : routines_(&memory.routines().for_channels(filter.groups())),
         first_line_{.image = memory.floats(filter.input),
                     .pixel_step = filter.input.strides[kWidth],
                     .channels = filter.groups(),
@@ -19,7 +19,7 @@ class DepthwiseFilter {
         depths_(spans_of(filter.slides[0], filter.input.strides[kDepth])),
         heights_(spans_of(filter.slides[1], filter.input.strides[kHeight])),
         // The groups are the columns of a single panel.
-        weights_(filter.weights.permuted({1, 0, 2, 3, 4, 5}), filter.groups(), memory),
+        weights_(filter.weights.permuted({1, 0, 2, 3, 4, 5}), routines_->lanes, filter.groups(), memory),
         outlet_(filter, memory) {}
 
   void operator()() const {

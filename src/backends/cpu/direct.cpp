@@ -58,19 +58,36 @@ std::vector<Slice> cut_slices(const Filter& filter, const Shape& strides, int64_
   return slices;
 }
 
+/// How far ahead of the arithmetic the images are fetched, or 0 where the processor is left to do that.
+struct Lookahead {
+  int64_t input_floats = 0;
+  int64_t output_pixels = 0;
+};
+
+/// With few weights, what a filter waits for is its images, if they are too large for the caches.
+Lookahead lookahead_for(const Filter& filter, int threads) {
+  constexpr int64_t kFewWeights = 16 << 10;
+  constexpr int64_t kCachedFloats = 256 << 10;
+  if (filter.weights.size() > kFewWeights) return {};
+  const auto is_large = [&](const View& image) { return image.size() > threads * kCachedFloats; };
+  return {.input_floats = filter.taps() == 1 && is_large(filter.input) ? 4096 : 0,
+          .output_pixels = is_large(filter.output) ? 96 : 0};
+}
+
 class DirectFilter {
  public:
   DirectFilter(const Filter& filter, int64_t band_lines, Memory& memory)
-      : routines_(&memory.routines()),
+      : routines_(&memory.routines().for_channels(filter.outputs())),
         slides_(filter.slides),
         pixels_(filter.output.size() / filter.groups() / filter.outputs()),
         effort_(filter.effort()),
         band_lines_(band_lines),
         band_(filter, band_lines_, memory),
-        weights_(filter.weights, routines_->panel_vectors, memory),
+        weights_(filter.weights, routines_->lanes, routines_->panel_vectors, memory),
         slices_(cut_slices(filter, band_.strides(), weights_.panels().back().width)),
         outlet_(filter, memory),
-        joins_lines_(outlet_.joins_lines()) {
+        joins_lines_(outlet_.joins_lines()),
+        lookahead_(lookahead_for(filter, memory.threads())) {
     // Threads that share the panels each read all the input, and those that share the pixels all the weights.
     const bool is_even = divides_evenly(std::ssize(weights_.panels()), memory.threads());
     shares_panels_ =
@@ -99,11 +116,12 @@ class DirectFilter {
     const int64_t size = ceil_div(width.outputs, ceil_div(width.outputs, kChunkPixels));
     std::array<int64_t, kChunkPixels> windows;
     for (int64_t i = 0; i < size; ++i) windows[i] = i * column_step;
+    const Lookahead lookahead{line.input ? 0 : lookahead_.input_floats, line.output ? 0 : lookahead_.output_pixels};
     Destination pixels = outlet_.at(line);
     for (int64_t x = 0; x < width.outputs; x += size, pixels.skip(size)) {
       for (const Panel& panel : weights_.panels()) {
         run_panel(band + x * column_step, std::span(windows).first(std::min(size, width.outputs - x)),
-                  weights_.refreshed(), panel, pixels);
+                  weights_.refreshed(), panel, pixels, lookahead);
       }
     }
   }
@@ -133,22 +151,29 @@ class DirectFilter {
           x = 0;
           ++y;
         }
-        for (const Panel& panel : panels) run_panel(band, std::span(windows).first(count), weights, panel, pixels);
+        for (const Panel& panel : panels)
+          run_panel(band, std::span(windows).first(count), weights, panel, pixels, lookahead_);
         first += count;
       }
     }
   }
 
   void run_panel(const float* band, std::span<const int64_t> windows, const float* weights, const Panel& panel,
-                 const Destination& pixels) const {
+                 const Destination& pixels, Lookahead lookahead) const {
     const Destination to = outlet_.narrowed(pixels, panel.group, panel.first);
     PanelProduct product{.input = band + panel.group * band_.strides()[kGroup],
                          .windows = windows,
                          .columns = panel.columns,
-                         .upcoming = weights + panel.offset};
+                         .upcoming = weights + panel.offset,
+                         .upcoming_floats = panel.width,
+                         .lookahead = lookahead.output_pixels};
     for (const Slice& slice : slices_) {
       product.runs = slice.runs;
       product.weights = std::exchange(product.upcoming, product.upcoming + slice.depth * panel.width);
+      if (lookahead.input_floats > 0) {
+        product.upcoming = product.input + windows.front() + lookahead.input_floats;
+        product.upcoming_floats = ceil_div(std::abs(windows.back() - windows.front()), slice.depth);
+      }
       product.destination = &slice == &slices_.back() ? to : Destination{to.output, to.output_step, to.bias};
       routines_->multiply(product);
       product.continues = true;
@@ -166,6 +191,7 @@ class DirectFilter {
   std::vector<Slice> slices_;
   Outlet outlet_;
   bool joins_lines_;
+  Lookahead lookahead_;
   bool shares_panels_ = false;
 };
 

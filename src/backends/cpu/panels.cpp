@@ -21,10 +21,10 @@ std::vector<Panel> cut_panels(int64_t groups, int64_t outputs, int64_t depth, in
 
 }  // namespace
 
-PackedWeights::PackedWeights(View weights, int64_t most_vectors, Memory& memory)
+PackedWeights::PackedWeights(View weights, int64_t lanes, int64_t most_vectors, Memory& memory)
     : memory_(&memory), weights_(std::move(weights)), source_(memory.peek(weights_)) {
   const int64_t depth = axes_of(weights_, 2, 6).size();
-  panels_ = cut_panels(weights_.shape[0], weights_.shape[1], depth, memory.routines().lanes, most_vectors);
+  panels_ = cut_panels(weights_.shape[0], weights_.shape[1], depth, lanes, most_vectors);
   const int64_t size = panels_.back().offset + panels_.back().width * depth;
   if (memory.is_constant(weights_)) {
     pack(constant_ = memory.allocate_floats(size));

@@ -18,7 +18,7 @@ struct Panel {
 class PackedWeights {
  public:
   /// `weights` is by group, output, input, and the three axes of the kernel.
-  PackedWeights(View weights, int64_t most_vectors, Memory& memory);
+  PackedWeights(View weights, int64_t lanes, int64_t most_vectors, Memory& memory);
 
   std::span<const Panel> panels() const { return panels_; }
   /// The weights for this run.

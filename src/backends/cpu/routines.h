@@ -64,8 +64,10 @@ struct PanelProduct {
   std::span<const Run> runs;
   const float* weights = nullptr;  ///< For each element of the runs, the columns padded to whole vectors.
   int64_t columns = 0;
-  const float* upcoming = nullptr;  ///< Weights to bring into the cache meanwhile, about as many.
-  bool continues = false;           ///< The output holds the sums so far, in place of the bias.
+  const float* upcoming = nullptr;  ///< What to bring into the cache meanwhile: the next weights or inputs.
+  int64_t upcoming_floats = 0;      ///< Of those, for each row of the weights.
+  int64_t lookahead = 0;   ///< Also bring in the outputs and residuals that are this many pixels further on, unless 0.
+  bool continues = false;  ///< The output holds the sums so far, in place of the bias.
   Destination destination;
 };
 
@@ -149,8 +151,14 @@ struct Blend {
 };
 
 struct Routines {
-  int64_t lanes;          ///< The floats in a vector.
-  int64_t panel_vectors;  ///< The most that a panel of weights is wide.
+  int64_t lanes;             ///< The floats in a vector.
+  int64_t panel_vectors;     ///< The most that a panel of weights is wide.
+  const Routines* narrower;  ///< Those with half the lanes and the same arithmetic, if any.
+
+  /// Masked halves of vectors straddle cache lines, and are slower than whole ones of half the size.
+  const Routines& for_channels(int64_t channels) const {
+    return narrower && channels <= narrower->lanes ? *narrower : *this;
+  }
 
   void (*copy)(const Floats& from, const Floats& to, Extent extent);
   /// Null for a function that has no vector form.

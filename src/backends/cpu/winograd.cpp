@@ -47,7 +47,7 @@ class WinogradFilter {
         down_(ceil_div(height_.outputs, kTile)),
         tiles_(input_.shape[kBatch] * down_ * across_),
         effort_(filter.effort()),
-        weights_(filter.weights, kPanelVectors, memory),
+        weights_(filter.weights, memory.routines().lanes, kPanelVectors, memory),
         outlet_(filter, memory) {
     const int64_t lanes = memory.routines().lanes;
     const int64_t panels = std::ssize(weights_.panels());
@@ -133,8 +133,11 @@ class WinogradFilter {
   void multiply(const float* inputs, int64_t tiles, const float* weights, const Panel& panel, int64_t slice,
                 float* sums) const {
     const Run run{0, channels_in(slice)};
-    PanelProduct product{
-        .windows = std::span(windows_).first(tiles), .runs = {&run, 1}, .columns = panel.width, .continues = slice > 0};
+    PanelProduct product{.windows = std::span(windows_).first(tiles),
+                         .runs = {&run, 1},
+                         .columns = panel.width,
+                         .upcoming_floats = panel.width,
+                         .continues = slice > 0};
     product.destination.output_step = panel.width;
     for (int64_t point = 0; point < kPoints; ++point) {
       product.input = inputs + point * inputs_step_;

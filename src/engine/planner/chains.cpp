@@ -70,7 +70,8 @@ void chain_steps(Plan& plan, int threads) {
         reader->overlap + (plan.steps[index].is_chained ? shared_lines * image.shape[2] / reader->output.shape[2] : 0);
     plan.steps[index - 1].is_chained =
         is_private && reader->can_follow && byte_count(image.type, image.shape) >= threads * kFewestBytes &&
-        image.shape[3] >= kFewestColumns && reader->output.shape[0] * reader->output.shape[2] >= threads * kFewestOutputLines &&
+        image.shape[3] >= kFewestColumns &&
+        reader->output.shape[0] * reader->output.shape[2] >= threads * kFewestOutputLines &&
         lines >= threads * std::max(kFewestLines, 4 * shared_lines);
   }
 }

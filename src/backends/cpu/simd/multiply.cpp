@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kCacheLine = 16;
 
-/// Walks through the upcoming weights, a little in every step.
+/// Walks through what is upcoming, a little in every step.
 struct Prefetcher {
   const float* next;
   int64_t stride;
@@ -32,6 +32,11 @@ TANDEM_INLINE void multiply_tile(const PanelProduct& product, int64_t first, Lan
       row += step;
     });
   };
+  if (product.lookahead > 0) {
+    const auto fetch = [](Vector&, const float* at, auto) { __builtin_prefetch(at, 0, 2); };
+    for_each_sum(to.output + product.lookahead * to.output_step, to.output_step, fetch);
+    if (to.residual) for_each_sum(to.residual + product.lookahead * to.residual_step, to.residual_step, fetch);
+  }
   const auto load = [](Vector& sum, const float* from, auto lanes) { sum = lanes.load(from); };
   if (product.continues) {
     for_each_sum(to.output, to.output_step, load);
@@ -86,8 +91,7 @@ void multiply_panel(const PanelProduct& product) {
   const int64_t pixels = std::ssize(product.windows);
   const int64_t tiles = (pixels + kMostPixels - 1) / kMostPixels;
   // The tiles share the fetching, so that it runs beside the arithmetic instead of ahead of it.
-  Prefetcher prefetcher{product.upcoming,
-                        std::min<int64_t>(kCacheLine, (int64_t{vectors} * kLanes + tiles - 1) / tiles)};
+  Prefetcher prefetcher{product.upcoming, std::min<int64_t>(kCacheLine, (product.upcoming_floats + tiles - 1) / tiles)};
   // A small tile cannot hide the latency of its sums, so what is left over is spread.
   const int64_t fewest = pixels / tiles;
   const int64_t in_larger = pixels % tiles * (fewest + 1);

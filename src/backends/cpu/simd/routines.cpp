@@ -5,6 +5,9 @@ namespace tandem::cpu::TANDEM_INSTRUCTIONS {
 constinit const Routines routines{
     .lanes = kLanes,
     .panel_vectors = kPanelVectors,
+#ifdef __AVX512F__
+    .narrower = &avx2::routines,
+#endif
     .copy = copy,
     .map_for = map_for,
     .multiply = multiply,
