@@ -13,7 +13,7 @@ class Band {
   /// As many lines of output as a copy can serve and stay in a core's cache.
   static int64_t lines_that_fit(const Filter& filter);
 
-  /// Of the band's elements, by ImageAxis.
+  /// Of the band's elements, by the axes of a filter's images.
   const Shape& strides() const { return strides_; }
   /// Where the first window of `first_line` starts, for up to as many lines as the band was made for.
   const float* fetch(int64_t batch, int64_t depth, int64_t first_line, int64_t lines, int thread) const;

@@ -39,8 +39,8 @@ const Routines& routines_for([[maybe_unused]] InstructionSet instructions) {
 
 InstructionSet widest_instruction_set() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("x86-64-v4") != 0) return InstructionSet::Avx512;
-  if (__builtin_cpu_supports("x86-64-v3") != 0) return InstructionSet::Avx2;
+  if (__builtin_cpu_supports("x86-64-v4")) return InstructionSet::Avx512;
+  if (__builtin_cpu_supports("x86-64-v3")) return InstructionSet::Avx2;
 #endif
   return InstructionSet::Portable;
 }

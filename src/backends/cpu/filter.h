@@ -5,14 +5,19 @@
 
 namespace tandem::cpu {
 
-/// The axes of a filter's images.
-enum ImageAxis : size_t { kBatch, kGroup, kChannel, kDepth, kHeight, kWidth };
+// The axes of a filter's images.
+inline constexpr size_t kBatch = 0;
+inline constexpr size_t kGroup = 1;
+inline constexpr size_t kChannel = 2;
+inline constexpr size_t kDepth = 3;
+inline constexpr size_t kHeight = 4;
+inline constexpr size_t kWidth = 5;
 
 /// A convolution in the one form that the kernels take. Matrix products and transposed convolutions come down to it.
 struct Filter {
-  View input;    ///< By ImageAxis, with any strides.
+  View input;    ///< With any strides.
   View weights;  ///< By group, output, input, depth, height and width, with any strides. A kernel may have no taps.
-  View output;   ///< By ImageAxis. The channels of a group lie side by side, as do the residual's.
+  View output;   ///< The channels of a group lie side by side, as do the residual's.
   Slides slides;
   std::optional<View> bias;  ///< By group and channel.
   std::optional<View> residual;

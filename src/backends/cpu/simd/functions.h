@@ -20,8 +20,8 @@ TANDEM_INLINE Vector with_sign_of(Vector sign, Vector size) {
 }
 
 // NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself.
-TANDEM_INLINE Vector max(Vector a, Vector b) { return (a < b) | (b != b) ? b : a; }
-TANDEM_INLINE Vector min(Vector a, Vector b) { return (a > b) | (b != b) ? b : a; }
+TANDEM_INLINE Vector max(Vector a, Vector b) { return ((a < b) | (b != b)) ? b : a; }
+TANDEM_INLINE Vector min(Vector a, Vector b) { return ((a > b) | (b != b)) ? b : a; }
 // NOLINTEND(misc-redundant-expression)
 
 /// For what the processor has an instruction, which the compiler finds.
