@@ -45,7 +45,8 @@ double read_array() {
 
 double best_rate(double (&work)()) {
   double best = 0;
-  for (int trial = 0; trial < 100; ++trial) {
+  // For long enough to outlast a busy spell of a shared host.
+  for (int trial = 0; trial < 2000; ++trial) {
     double amount = 0;
     const double start = omp_get_wtime();
 #pragma omp parallel reduction(+ : amount)
