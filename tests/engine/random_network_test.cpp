@@ -82,7 +82,7 @@ INSTANTIATE_TEST_SUITE_P(Each, CudaKernels,
                          ::testing::Values("warp 128x128, 1 ", "warp 128x64, 1 ", "warp 64x64, 1 ", "warp 64x32, 1 ",
                                            "warpgroup 256x128, 1 ", "warpgroup 128x128, 1 ", "warpgroup 128x64, 1 ",
                                            "warpgroup 64x128, 1 ", "warpgroup 64x64, 1 ", "2 splits", "4 splits",
-                                           "8 splits", "2 stages", "3 stages", "6 stages", "patches 1x4", "patches 4x2",
+                                           "8 splits", "keeping, once", "patches 1x4", "patches 4x2",
                                            "keeping, persistent", "streaming, persistent", "streaming, once", "pixels",
                                            "cuDNN", "cuBLASLt", "direct"));
 

@@ -61,7 +61,7 @@ Routine lower(Context& context, const Pointwise& pointwise) {
 Launch copy(const View& from, void* source, const View& to, void* target) {
   std::array views{to, from};
   coalesce(views);
-  return bind_pointwise({}, views, std::array{target, source});
+  return bind_pointwise({.on_integers = !from.is_real() && !to.is_real()}, views, std::array{target, source});
 }
 
 }  // namespace tandem::cuda

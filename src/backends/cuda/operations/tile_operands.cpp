@@ -2,6 +2,7 @@
 
 #include "backends/cuda/kernels/regroup.h"
 #include "backends/cuda/operations/layout.h"
+#include "backends/cuda/operations/lowering.h"
 #include "graph/errors.h"
 
 namespace tandem::cuda {
@@ -71,24 +72,37 @@ TileOperands::TileOperands(const Convolution& convolution)
   arguments_.packs_per_tap = Divisor(packs_per_tap);
   arguments_.kernel_width = Divisor(arguments_.columns.kernel);
   arguments_.pixels = static_cast<uint32_t>(convolution.output.size() / convolution.output.shape[1]);
+  arguments_.weight_rows = static_cast<uint32_t>(round_up(convolution.output.shape[1], kMaxTileColumns));
   arguments_.slices =
       static_cast<int>(ceil_div(packs_per_tap * arguments_.rows.kernel * arguments_.columns.kernel, kPacksPerSlice));
 }
 
+Memory TileOperands::pack_weights(Context& context) const {
+  const int64_t slices = arguments_.slices;
+  RegroupArguments packing =
+      regrouping(convolution_.weights, block_, {0, 0}, {arguments_.rows.kernel, arguments_.columns.kernel},
+                 arguments_.packs_per_tap, slices * kPacksPerSlice);
+  const Memory by_column = allocate_on_device(size_t{packing.count} * kMaxPackBytes);
+  packing.output = by_column.get();
+
+  const Shape words{slices, convolution_.output.shape[1], kSliceBytes / sizeof(int32_t)};
+  const View padded = dense_view(DataType::Int32, {slices, arguments_.weight_rows, words[2]}, row_major_order(3));
+  const size_t bytes = byte_count(padded.type, padded.shape);
+  if (!std::in_range<int32_t>(bytes)) refuse("padded for tensor cores, its weights are past 2 GiB");
+  Memory by_slice = allocate_on_device(bytes);
+  TANDEM_CHECK(cudaMemsetAsync(by_slice.get(), 0, bytes, context.queue.stream()));
+  context.borrow(convolution_.weights, [&](void* original) {
+    packing.input = original;
+    bind_kernel(launch_regroup, packing)(context.queue);
+    copy(dense_view(padded.type, words, {1, 0, 2}), by_column.get(), padded.sliced(1, 0, words[1]),
+         by_slice.get())(context.queue);
+  });
+  return by_slice;
+}
+
 TileArguments TileOperands::bind(Context& context, Routine& routine) {
   TileArguments bound = arguments_;
-  if (!weights_) {
-    RegroupArguments packing =
-        regrouping(convolution_.weights, block_, {0, 0}, {bound.rows.kernel, bound.columns.kernel}, bound.packs_per_tap,
-                   int64_t{bound.slices} * kPacksPerSlice);
-    Memory packed = allocate_on_device(size_t{packing.count} * kMaxPackBytes);
-    packing.output = packed.get();
-    context.borrow(convolution_.weights, [&](void* original) {
-      packing.input = original;
-      bind_kernel(launch_regroup, packing)(context.queue);
-    });
-    weights_ = std::move(packed);
-  }
+  if (!weights_) weights_ = pack_weights(context);
   bound.weights = routine.memory.emplace_back(weights_).get();
 
   const View& input = convolution_.input;

@@ -20,6 +20,8 @@ class TileOperands {
   TileArguments bind(Context& context, Routine& routine);
 
  private:
+  Memory pack_weights(Context& context) const;
+
   Convolution convolution_;
   DataType type_;
   bool regroups_input_ = false;

@@ -15,13 +15,12 @@ namespace {
 struct Tiling {
   const TileKernel* kernel;
   int splits;  ///< Of the depth.
-  int stages;
   bool keeps_weights;
   bool persists;  ///< Whether there are only as many blocks as fit the device, and each goes on to further tiles.
 
   std::string name() const {
-    return fmt::format("{} {}x{}, {} splits, {} stages, {}, {}", kernel->family, kernel->rows, kernel->columns, splits,
-                       stages, keeps_weights ? "keeping" : "streaming", persists ? "persistent" : "once");
+    return fmt::format("{} {}x{}, {} splits, {}, {}", kernel->family, kernel->rows, kernel->columns, splits,
+                       keeps_weights ? "keeping" : "streaming", persists ? "persistent" : "once");
   }
 };
 
@@ -45,7 +44,7 @@ struct Division {
                             common_width(finished_views(epilogue, output), kernel.run) == kernel.run &&
                             !(epilogue.residual && is_curved(epilogue.activation, output));
 
-    const size_t stages = tiling.persists ? tiling.stages : std::min(tiling.stages, slices_per_block);
+    const size_t stages = tiling.persists ? kStages : std::min(kStages, slices_per_block);
     const size_t weight_slots = tiling.keeps_weights ? slices_per_block : stages;
     weights_offset = stages * kernel.rows * kSliceBytes;
     bias_offset = weights_offset + weight_slots * kernel.columns * kSliceBytes;
@@ -74,9 +73,8 @@ std::vector<const TileKernel*> kernels_for(DataType type, int64_t channels) {
 bool is_worth_timing(const Tiling& tiling, const Division& division, int slices) {
   const int64_t processors = device().processors;
   if (division.shared_bytes > device().shared_bytes_per_block) return false;
-  if (!tiling.keeps_weights && division.slices_per_block <= tiling.stages) return false;
+  if (!tiling.keeps_weights && division.slices_per_block <= kStages) return false;
   if (tiling.persists) return division.finishes_in_registers && division.tiles() > processors;
-  if (tiling.stages > division.slices_per_block + 1) return false;
   // Splitting is for processors that would be idle.
   return tiling.splits == 1 ||
          (device().has_clusters() && tiling.splits <= slices && division.tiles() * tiling.splits <= 3 * processors);
@@ -86,12 +84,10 @@ std::vector<Tiling> tilings_of(const Convolution& convolution, const TileOperand
   std::vector<Tiling> tilings;
   for (const TileKernel* kernel : kernels_for(operands.type(), convolution.output.shape[1])) {
     for (const int splits : {1, 2, 4, 8}) {
-      for (const int stages : {2, 3, 4, kMaxStages}) {
-        for (const auto& [keeps, persists] : {std::pair(false, false), {true, false}, {false, true}, {true, true}}) {
-          const Tiling tiling{kernel, splits, stages, keeps, persists};
-          if (is_worth_timing(tiling, {convolution, operands.arguments(), tiling}, operands.arguments().slices))
-            tilings.push_back(tiling);
-        }
+      for (const auto& [keeps, persists] : {std::pair(false, false), {true, false}, {false, true}, {true, true}}) {
+        const Tiling tiling{kernel, splits, keeps, persists};
+        if (is_worth_timing(tiling, {convolution, operands.arguments(), tiling}, operands.arguments().slices))
+          tilings.push_back(tiling);
       }
     }
   }
@@ -114,7 +110,6 @@ Routine build(Context& context, const Convolution& convolution, TileOperands& op
   Routine routine;
   TileArguments arguments = operands.bind(context, routine);
   arguments.split_bits = std::countr_zero(static_cast<uint32_t>(tiling.splits));
-  arguments.stages = tiling.stages;
   arguments.keeps_weights = tiling.keeps_weights;
   arguments.column_tiles = Divisor(division.column_tiles);
   arguments.pixel_step = static_cast<uint32_t>(rows * tiling.kernel->rows);

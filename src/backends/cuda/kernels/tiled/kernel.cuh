@@ -14,6 +14,7 @@ struct TileShape {
   using Sum = std::conditional_t<std::is_same_v<T, half>, float, int>;
   static constexpr int kRows = kTileRows;
   static constexpr int kColumns = kTileColumns;
+  static_assert(kMaxTileColumns % kColumns == 0);
   static constexpr int kWarpRows = kRowsOfWarp;
   static constexpr int kWarpColumns = kColumnsOfWarp;
   static constexpr int kThreads = 32 * (kRows / kWarpRows) * (kColumns / kWarpColumns);
@@ -51,11 +52,11 @@ class Feeder {
     const int slot = arguments_.keeps_weights ? slice - first_slice() : stage;
     return shared_ + arguments_.weights_offset + slot * Tile::kColumns * kSliceBytes;
   }
-  __device__ int after(int stage) const { return stage + 1 == arguments_.stages ? 0 : stage + 1; }
+  __device__ static int after(int stage) { return stage + 1 == kStages ? 0 : stage + 1; }
 
   /// All that are kept, or else those for the first stages. They do not wait for the kernel before.
   __device__ void copy_first_weights() const {
-    const int end = arguments_.keeps_weights ? end_slice() : min(end_slice(), slice_ + arguments_.stages - 1);
+    const int end = arguments_.keeps_weights ? end_slice() : min(end_slice(), slice_ + kStages - 1);
 #pragma unroll 1
     for (int slice = slice_; slice < end; ++slice) weights_.load(slice, weights_at(slice - slice_, slice));
   }
@@ -104,11 +105,12 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kBlocksPerProcessor)
   const int first_channel = peel(row_tile, arguments.column_tiles) * Tile::kColumns;
   Feeder<Tile> feeder(arguments, shared_address, row_tile * Tile::kRows, first_channel);
   feeder.copy_first_weights();
+  if (!arguments.keeps_weights) prefetch_weights(arguments);
   await_inputs();
   if (arguments.finishes_in_registers)
     copy_channel_terms<Tile>(destination, first_channel, shared_address + arguments.bias_offset);
 #pragma unroll 1
-  for (int i = 1; i < arguments.stages; ++i) feeder.copy_next(false);
+  for (int i = 1; i < kStages; ++i) feeder.copy_next(false);
 
   int stage = 0;
 #pragma unroll 1
@@ -116,14 +118,14 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kBlocksPerProcessor)
     typename Tile::Sums sums{};
 #pragma unroll 1
     for (int slice = feeder.first_slice(); slice < feeder.end_slice(); ++slice) {
-      await_copy_groups(arguments.stages - 2);
+      await_copy_groups<kStages - 2>();
       Tile::publish();
       // Everyone's copies of this slice have arrived, and everyone is done with the one before.
       __syncthreads();
       Tile::start(sums, feeder.pixels_at(stage), feeder.weights_at(stage, slice));
       feeder.copy_next(!arguments.keeps_weights);
       Tile::finish(sums, feeder.pixels_at(stage), feeder.weights_at(stage, slice));
-      stage = feeder.after(stage);
+      stage = Feeder<Tile>::after(stage);
     }
 
     const float* terms = shared + arguments.bias_offset / sizeof(float);

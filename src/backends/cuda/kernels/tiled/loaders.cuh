@@ -9,6 +9,10 @@
 // banks. That is also the 128-byte swizzle that Hopper's tensor cores read.
 namespace tandem::cuda {
 
+__device__ inline void copy_pack(uint32_t target, const void* source) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(target), "l"(source));
+}
+
 /// These write zeros, and read nothing, unless `wanted`.
 __device__ inline void copy_pack(uint32_t target, const void* source, bool wanted) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(wanted ? 16 : 0));
@@ -20,13 +24,10 @@ __device__ inline void copy_word(uint32_t target, const void* source, bool wante
 
 __device__ inline void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
-/// Until at most `pending` of the thread's groups are unfinished. The instruction takes only a constant.
-template <int kTried = 0>
-__device__ void await_copy_groups(int pending) {
-  if constexpr (kTried < kMaxStages - 2) {
-    if (pending != kTried) return await_copy_groups<kTried + 1>(pending);
-  }
-  asm volatile("cp.async.wait_group %0;" ::"n"(kTried) : "memory");
+/// Until at most so many of the thread's groups are unfinished.
+template <int kPending>
+__device__ void await_copy_groups() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
 }
 
 __device__ inline void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
@@ -78,7 +79,7 @@ class PixelLoader {
              corner.y + down < arguments_.rows.input && corner.x + across < arguments_.columns.input);
       }
     };
-    if (!arguments_.reads_words) return for_each_row(copy_pack);
+    if (!arguments_.reads_words) return for_each_row([](auto... parts) { copy_pack(parts...); });
     for_each_row([&](uint32_t target, const std::byte* source, bool inside) {
 #pragma unroll
       for (int word = 0; word < kMaxPackBytes; word += 4)
@@ -112,25 +113,34 @@ __device__ constexpr uint32_t channel_in_column(uint32_t column) {
   return (group * 4 + thread) * kRun + eighth * 2 + column % 2;
 }
 
+/// In a run, a layer finds its weights in memory and not in the L2 cache. All blocks together send for them at once,
+/// where the ring of stages would wait for one slice after the other.
+__device__ inline void prefetch_weights(const TileArguments& arguments) {
+  const uint32_t threads = gridDim.x * gridDim.y * blockDim.x;
+  const uint32_t first = (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+#pragma unroll 1
+  for (uint32_t line = first; line < arguments.slices * arguments.weight_rows; line += threads)
+    prefetch(arguments.weights + line * kSliceBytes);
+}
+
 template <class Tile>
 class WeightLoader {
  public:
   __device__ WeightLoader(const TileArguments& arguments, int first_channel)
-      : arguments_(arguments), channel_(first_channel + channel_in_column<Tile::kRun>(loaded_row())) {}
+      : slice_bytes_(arguments.weight_rows * kSliceBytes),
+        first_(arguments.weights + (first_channel + channel_in_column<Tile::kRun>(loaded_row())) * kSliceBytes +
+               loaded_pack() * kMaxPackBytes) {}
 
   __device__ void load(int slice, uint32_t stage) const {
+    const std::byte* source = first_ + slice * slice_bytes_;
 #pragma unroll
-    for (int row = 0; row < Tile::kColumns; row += Tile::kThreads / kPacksPerSlice) {
-      const uint32_t channel = channel_ + channel_in_column<Tile::kRun>(row);
-      const uint32_t offset = (channel * arguments_.slices + slice) * kSliceBytes + loaded_pack() * kMaxPackBytes;
-      copy_pack(stage + row * kSliceBytes + loaded_place(), arguments_.weights + offset,
-                channel < arguments_.destination.channels);
-    }
+    for (int row = 0; row < Tile::kColumns; row += Tile::kThreads / kPacksPerSlice)
+      copy_pack(stage + row * kSliceBytes + loaded_place(), source + channel_in_column<Tile::kRun>(row) * kSliceBytes);
   }
 
  private:
-  const TileArguments& arguments_;
-  uint32_t channel_;
+  uint32_t slice_bytes_;
+  const std::byte* first_;
 };
 
 }  // namespace tandem::cuda

@@ -14,7 +14,9 @@ namespace tandem::cuda {
 
 inline constexpr int kSliceBytes = 128;
 inline constexpr int kPacksPerSlice = kSliceBytes / kMaxPackBytes;
-inline constexpr int kMaxStages = 6;
+/// One more than the slices that are on their way at a time. Timing other depths for each layer gains under 1%.
+inline constexpr int kStages = 3;
+inline constexpr int kMaxTileColumns = 128;
 /// After each row of sums in shared memory, so that rows start in different banks.
 inline constexpr int kSumsPadding = 4;
 
@@ -29,10 +31,10 @@ struct TileArguments {
   Divisor kernel_width;
   uint32_t pixels = 0;
 
-  const std::byte* weights = nullptr;  ///< [column, depth], with zeros up to whole slices.
+  const std::byte* weights = nullptr;  ///< [slice, column, depth], with zeros up to whole slices and tiles.
+  uint32_t weight_rows = 0;
   int slices = 0;
   int split_bits = 0;  ///< A cluster of two to the power of this many blocks splits the depth.
-  int stages = 2;      ///< One more than the slices that are on their way at a time.
   /// Whether a block loads its weights once and keeps them. It must, unless it has more slices than stages.
   bool keeps_weights = false;
   Divisor column_tiles;
