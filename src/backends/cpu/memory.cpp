@@ -45,8 +45,7 @@ void Memory::seal() {
   std::memset(arena_, 0, plan_->arena_bytes);
   const int64_t scratch = add_dimensions(multiply_dimensions(threads_, thread_floats_), shared_floats_);
   // Only huge pads ask for much, and asking the kernel takes time.
-  if (scratch > 1 << 24)
-    require_memory("its scratch space", byte_count(DataType::Float32, {scratch}), free_host_memory());
+  if (scratch > 1 << 24) require_memory("its scratch space", scratch * sizeof(float), free_host_memory());
   scratch_ = allocate_floats(scratch);
   plan_ = nullptr;
 }
