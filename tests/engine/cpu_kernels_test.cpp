@@ -194,6 +194,13 @@ TEST(CpuKernels, Pool) {
   expect_agreement(net.finish({net.op("MaxPool", {x}, window), net.op("AveragePool", {x}, window)}));
 }
 
+TEST(CpuKernels, ShareALongLine) {
+  for (const int64_t stride : {1, 2}) expect_agreement({{1, 5, 4500}, 5, 5, stride, 3 - stride, 5}, "Elu");
+  GraphBuilder net;
+  const Attributes window{{"kernel_shape", Ints{3}}, {"strides", Ints{2}}, {"pads", Ints{1, 1}}};
+  expect_agreement(net.finish({net.op("AveragePool", {net.input({2, 5, 4500})}, window)}));
+}
+
 TEST(CpuKernels, PoolInfinities) {
   GraphBuilder net;
   const Graph graph = net.finish({net.op("MaxPool", {net.input({1, 1, 1, 4})}, {{"kernel_shape", Ints{1, 2}}})});

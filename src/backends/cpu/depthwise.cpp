@@ -13,6 +13,7 @@ class DepthwiseFilter {
                     .channels = filter.groups(),
                     .width = filter.slides[2],
                     .kernel_height = filter.slides[1].kernel},
+        slides_(filter.slides),
         images_(filter.input.shape[kBatch]),
         image_step_(filter.input.strides[kBatch]),
         effort_(filter.effort()),
@@ -24,29 +25,30 @@ class DepthwiseFilter {
 
   void operator()() const {
     const float* weights = weights_.refreshed();
-    parallel_for(images_ * std::ssize(depths_) * std::ssize(heights_), effort_, [&](int64_t index) {
-      const auto [plane, y] = std::div(index, std::ssize(heights_));
-      const auto [batch, z] = std::div(plane, std::ssize(depths_));
-      convolve({batch, z, y}, weights);
-    });
+    parallel_lines(images_, slides_, effort_,
+                   [&](const Line& line, int64_t first, int64_t end) { convolve(line, first, end, weights); });
   }
 
-  void operator()(const Line& line) const { convolve(line, weights_.refreshed()); }
+  void operator()(const Line& line) const { convolve(line, 0, slides_[2].outputs, weights_.refreshed()); }
 
  private:
-  void convolve(const Line& line, const float* weights) const {
+  void convolve(const Line& line, int64_t first, int64_t end, const float* weights) const {
     DepthwiseLine work = first_line_;
     work.image = line.input ? line.input->data : work.image + line.batch * image_step_;
     work.depth = depths_[line.depth];
     work.height = line.input ? line.input->wrapped(heights_[line.y]) : heights_[line.y];
+    work.width.pad -= first * work.width.stride;
+    work.width.outputs = end - first;
     work.weights = weights;
     work.destination = outlet_.at(line);
+    work.destination.skip(first);
     routines_->convolve_depthwise(work);
     outlet_.activate(work.destination, work.width.outputs, work.channels);
   }
 
   const Routines* routines_;
   DepthwiseLine first_line_;
+  Slides slides_;
   int64_t images_;
   int64_t image_step_;
   int64_t effort_;
