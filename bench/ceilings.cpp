@@ -45,8 +45,7 @@ double read_array() {
 
 double best_rate(double (&work)()) {
   double best = 0;
-  // For long enough to outlast a busy spell of a shared host.
-  for (int trial = 0; trial < 2000; ++trial) {
+  for (int trial = 0; trial < 100; ++trial) {
     double amount = 0;
     const double start = omp_get_wtime();
 #pragma omp parallel reduction(+ : amount)

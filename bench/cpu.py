@@ -19,7 +19,7 @@ import onnx
 import onnxruntime
 from common import ROOT, TANDEM, TOLERANCES, Array, input_flags, onnx_runtime_session, relative_error, run_tandem
 from cpu_models import BUILT_IN, models_named
-from roofline import roofline_ms, work_of
+from roofline import Layer, roofline_ms, work_of
 from samples import sample_inputs
 
 # A child starts with its parent's peak, so a small process stands between this one and what is measured.
@@ -57,20 +57,30 @@ COLUMNS = {
 }
 
 
-def describe_machine(threads: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
+class Ceilings:
+    """The best rates so far. One measurement may fall into a busy spell of a shared host."""
+
+    def __init__(self, threads: int, folder: Path) -> None:
+        self.threads, self.program = threads, folder / "ceilings"
+        self.flops = self.bytes_per_s = 0.0
         compiler = os.environ.get("CXX") or next((ROOT / "build/env/bin").glob("*-linux-gnu-g++"))
         flags = ["-std=c++20", "-O2", "-march=native", "-ffp-contract=fast", "-fopenmp"]
-        subprocess.check_call([compiler, *flags, ROOT / "bench/ceilings.cpp", "-o", f"{folder}/ceilings"])
-        rates = subprocess.check_output([f"{folder}/ceilings"], env={**os.environ, "OMP_NUM_THREADS": str(threads)})
-    peak_flops, peak_bytes_per_s = map(float, rates.split())
+        subprocess.check_call([compiler, *flags, ROOT / "bench/ceilings.cpp", "-o", self.program])
+
+    def measure(self) -> None:
+        rates = subprocess.check_output([self.program], env={**os.environ, "OMP_NUM_THREADS": str(self.threads)})
+        flops, bytes_per_s = map(float, rates.split())
+        self.flops, self.bytes_per_s = max(self.flops, flops), max(self.bytes_per_s, bytes_per_s)
+
+
+def describe_machine(ceilings: Ceilings) -> dict[str, Any]:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     return {
         "processor": next((line.partition(": ")[2] for line in lines if line.startswith("model name")), None),
-        "threads": threads,
+        "threads": ceilings.threads,
         "peer": f"ONNX Runtime {onnxruntime.__version__}",
-        "peak_flops": peak_flops,
-        "peak_bytes_per_s": peak_bytes_per_s,
+        "peak_flops": ceilings.flops,
+        "peak_bytes_per_s": ceilings.bytes_per_s,
     }
 
 
@@ -122,11 +132,11 @@ class Contest:
             times.append(1000 * (time.perf_counter() - start))
         return statistics.median(times)
 
-    def times(self, rounds: int, seconds: float) -> dict[str, float]:
+    def times(self, rounds: int, seconds: float) -> dict[str, Any]:
         """The two take turns, so that a slow spell of the machine hits both."""
         turns = [(self.time_tandem(seconds), self.time_peer(seconds)) for _ in range(rounds)]
         tandem_ms, peer_ms = map(statistics.median, zip(*turns, strict=True))
-        return {"tandem_ms": tandem_ms, "peer_ms": peer_ms, "ratio": peer_ms / tandem_ms}
+        return {"tandem_ms": tandem_ms, "peer_ms": peer_ms, "ratio": peer_ms / tandem_ms, "rounds_ms": turns}
 
     def peaks(self) -> dict[str, float]:
         """Of a process that loads the model and runs it three times. The peer is not charged for Python and NumPy."""
@@ -145,23 +155,28 @@ class Contest:
         return time.perf_counter() - start
 
 
-def measure(model: Path, machine: dict[str, Any], rounds: int, seconds: float) -> dict[str, Any]:
+def measure(model: Path, threads: int, rounds: int, seconds: float) -> tuple[dict[str, Any], list[Layer]]:
     with tempfile.TemporaryDirectory() as folder:
-        contest = Contest(model, machine["threads"], Path(folder))
-        times = contest.times(rounds, seconds)
-        work = work_of(onnx.load(model), 4, {name: list(array.shape) for name, array in contest.inputs.items()})
-        least_ms = roofline_ms(work, machine["peak_flops"], machine["peak_bytes_per_s"])
-        return {
+        contest = Contest(model, threads, Path(folder))
+        row = {
             "model": model.stem,
-            **times,
+            **contest.times(rounds, seconds),
             "error": contest.error,
-            "flops": sum(layer.flops for layer in work),
-            "bytes": sum(layer.bytes for layer in work),
-            "roofline_ms": least_ms,
-            "roofline_share": least_ms / times["tandem_ms"],
             **contest.peaks(),
             "first_result_s": statistics.median(contest.first_result_s() for _ in range(3)),
         }
+        return row, work_of(onnx.load(model), 4, {name: list(array.shape) for name, array in contest.inputs.items()})
+
+
+def with_roofline(row: dict[str, Any], work: list[Layer], ceilings: Ceilings) -> dict[str, Any]:
+    least_ms = roofline_ms(work, ceilings.flops, ceilings.bytes_per_s)
+    return {
+        **row,
+        "flops": sum(layer.flops for layer in work),
+        "bytes": sum(layer.bytes for layer in work),
+        "roofline_ms": least_ms,
+        "roofline_share": least_ms / row["tandem_ms"],
+    }
 
 
 def main() -> None:
@@ -169,20 +184,27 @@ def main() -> None:
     parser.add_argument("models", nargs="*", help="ONNX files or folders of them, to follow the built-in networks")
     parser.add_argument("--built-in", nargs="*", choices=BUILT_IN, default=BUILT_IN, help="only these, or none")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--seconds", type=float, default=0.3, help="of each side in each round")
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seconds", type=float, default=0.2, help="of each side in each round")
     parser.add_argument("--json", type=Path, help="also write the results to this file")
     options = parser.parse_args()
 
-    machine = describe_machine(options.threads)
+    measured = []
+    with tempfile.TemporaryDirectory() as folder:
+        ceilings = Ceilings(options.threads, Path(folder))
+        for name in [*options.built_in, *options.models]:
+            for model in models_named(name):
+                print(f"Measuring {model.stem}", file=sys.stderr)
+                ceilings.measure()
+                measured.append(measure(model, options.threads, options.rounds, options.seconds))
+    rows = [with_roofline(row, work, ceilings) for row, work in measured]
+
+    machine = describe_machine(ceilings)
     gflops, gigabytes = machine["peak_flops"] / 1e9, machine["peak_bytes_per_s"] / 1e9
     print(f"{machine['processor']}: {gflops:.0f} GFLOP/s and {gigabytes:.0f} GB/s. The peer is {machine['peer']}.\n")
     print(f"| {' | '.join(COLUMNS)} |\n|---{'|--:' * (len(COLUMNS) - 1)}|")
-    rows = []
-    for name in [*options.built_in, *options.models]:
-        for model in models_named(name):
-            rows.append(row := measure(model, machine, options.rounds, options.seconds))
-            print(f"| {' | '.join(COLUMNS.values())} |".format(**row), flush=True)
+    for row in rows:
+        print(f"| {' | '.join(COLUMNS.values())} |".format(**row))
     mean = statistics.geometric_mean(row["ratio"] for row in rows)
     print(f"\nGeometric mean of the ratios: {mean:.2f}")
     if options.json:
