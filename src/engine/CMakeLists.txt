@@ -14,11 +14,11 @@ tandem_library(engine
     precisions.cpp preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
     accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp accuracy/observation.cpp
     accuracy/precision_search.cpp accuracy/trials.cpp
-    planner/chains.cpp planner/flexible.cpp planner/quantization.cpp planner/slots.cpp
-    planner/arena.cpp planner/host_calls.cpp planner/movement.cpp planner/plan_builder.cpp planner/planner.cpp
-    planner/detection.cpp planner/grid_sample.cpp planner/indexing.cpp planner/integer_reductions.cpp
-    planner/local_response.cpp planner/operands.cpp
-    planner/pointwise.cpp planner/products.cpp planner/rows.cpp planner/sampling.cpp planner/windows.cpp
+    planner/arena.cpp planner/chains.cpp planner/detection.cpp planner/flexible.cpp planner/grid_sample.cpp
+    planner/host_calls.cpp planner/indexing.cpp planner/integer_reductions.cpp planner/local_response.cpp
+    planner/movement.cpp planner/operands.cpp planner/plan_builder.cpp planner/planner.cpp planner/pointwise.cpp
+    planner/products.cpp planner/quantization.cpp planner/rows.cpp planner/sampling.cpp planner/slots.cpp
+    planner/windows.cpp
   USES backends dla formats quant
   PRIVATE tandem_cpu_backend tandem_dla_emulator tandem_engine_schema tandem_passes ${XXHASH_LIBRARY})
 target_compile_definitions(tandem_engine PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

@@ -278,6 +278,20 @@ TEST(CpuKernels, MoveBetweenLayouts) {
   }
 }
 
+/// A tile then takes a part of each of several rows, and functions without a vector form see it as one row.
+TEST(CpuKernels, MapLongRowsThatHaveGaps) {
+  GraphBuilder net;
+  const std::string x = net.input({3, 40, 300});
+  const std::string sparse = net.op("Slice", {x, net.list({0}), net.list({300}), net.list({2}), net.list({2})});
+  std::vector<std::string> results;
+  for (const char* op : {"Relu", "Sin", "Round", "Softsign"}) results.push_back(net.op(op, {sparse}));
+  for (const char* op : {"Add", "Mod"}) {
+    const Attributes attributes = op == std::string_view("Mod") ? Attributes{{"fmod", int64_t{1}}} : Attributes{};
+    results.push_back(net.op(op, {transposed(net, x, {0, 2, 1}), net.weights({3, 300, 40}, 1, 2)}, attributes));
+  }
+  expect_agreement(net.finish(results));
+}
+
 TEST(CpuKernels, ReduceAndNormalize) {
   for (const Shape& shape : {Shape{2, 2, 37, 41}, Shape{1, 21, 9, 20}, Shape{2, 70, 3, 5}}) {
     GraphBuilder net;

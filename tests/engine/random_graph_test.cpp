@@ -13,9 +13,10 @@
 namespace tandem::testing {
 namespace {
 
-void expect_agreement(const Backend& backend, unsigned graphs, const BuildOptions& options, double tolerance) {
+void expect_agreement(const Backend& backend, unsigned graphs, const BuildOptions& options, double tolerance,
+                      int64_t zoom = 1) {
   for (unsigned seed = 0; seed < graphs; ++seed) {
-    const Graph graph = random_graph(seed);
+    const Graph graph = random_graph(seed, zoom);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, listing(graph)));
     const std::vector<Tensor> inputs = random_inputs(graph, seed);
     std::vector<Tensor> outputs;
@@ -31,6 +32,12 @@ TEST(RandomGraphs, AgreeWithAGpusAbilities) { expect_agreement(*make_flexible_cp
 
 TEST(RandomGraphs, AgreeOnTheEmulatedDla) {
   expect_agreement(*cpu::make_backend(), 300, {.dla_core = 0, .allow_gpu_fallback = true}, 1e-2);
+}
+
+TEST(RandomGraphs, AgreeOnLargeTensors) {
+  constexpr int64_t kZoom = 30;
+  expect_agreement(*cpu::make_backend(), 300, {}, 5e-5, kZoom);
+  expect_agreement(*cpu::make_backend(), 300, {.dla_core = 0, .allow_gpu_fallback = true}, 1e-2, kZoom);
 }
 
 using RandomGraphsOnCuda = OnCuda;

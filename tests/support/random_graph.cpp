@@ -17,9 +17,13 @@ class Generator : Dice {
  public:
   explicit Generator(unsigned seed) : Dice(seed), build_(seed) {}
 
-  Graph generate() {
+  Graph generate(int64_t zoom) {
     Shape shape{between(1, 2), pick<int64_t>({1, 3, 4, 6, 8, 10, 16})};
     for (auto axes = pick<int64_t>({1, 2, 2, 2, 2, 3}); axes > 0; --axes) shape.push_back(between(3, 8));
+    if (zoom > 1) {
+      shape[shape.size() - 2] *= between(1, 4);
+      shape.back() = between(3, 8 * zoom);
+    }
     values_ = {build_.input(shape)};
 
     constexpr std::array kSteps{
@@ -32,7 +36,7 @@ class Generator : Dice {
       try {
         const Name result = (this->*kSteps.at(below(kSteps.size())))(x);
         const int64_t size = element_count(build_.shape(result));
-        if (size == 0 || size > 4000) continue;
+        if (size == 0 || size > 4000 * zoom) continue;
         values_.push_back(result);
         --left;
       } catch (const InvalidInput&) {  // NOLINT(bugprone-empty-catch)
@@ -222,7 +226,7 @@ class Generator : Dice {
 
 }  // namespace
 
-Graph random_graph(unsigned seed) { return Generator(seed).generate(); }
+Graph random_graph(unsigned seed, int64_t zoom) { return Generator(seed).generate(zoom); }
 
 std::string listing(const Graph& graph) {
   std::string text;

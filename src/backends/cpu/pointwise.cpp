@@ -108,9 +108,11 @@ class TiledLoop {
     // A costly function on rows that fill little of a vector repays the copies that join them.
     const bool wastes_lanes = 2 * whole_.columns <= routines_->lanes && op.inputs.size() == 1;
     is_flat_ = !function_.takes_strides() || !activation_.takes_strides() || wastes_lanes;
+    // A tile of a dense tensor is dense too, unless it takes a part of each of several rows.
+    const bool is_one_stretch = tile_.columns == whole_.columns || tile_.planes * tile_.rows == 1;
     for (const View& view : views) {
       const int64_t step = view.strides.back();
-      const bool is_dense = axes_of(view, outer_rank_, view.rank()).is_dense({0, 1, 2});
+      const bool is_dense = is_one_stretch && axes_of(view, outer_rank_, view.rank()).is_dense({0, 1, 2});
       const bool fits = is_flat_ ? is_dense : step == 1 || (step == 0 && &view != &views.back());
       operands_.push_back({view, memory.address(view), view.type != kComputeType || !fits});
     }
