@@ -2,22 +2,32 @@
 
 import argparse
 import json
+import statistics
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 
+# Under this, the peer's time is mostly its call from Python.
+LEAST_PEER_MS = 0.02
+
+
+def load(path: Path) -> Any:
+    run = json.loads(path.read_text())
+    return run | {"results": [row for row in run["results"] if row["peer_ms"] >= LEAST_PEER_MS]}
+
 
 def draw(axes: Any, title: str, run: dict[str, Any]) -> None:
     results = run["results"]
+    ratios = [row["ratio"] for row in results]
     names = [f"{row['model']}, batch {row['batch']}" if "batch" in row else row["model"] for row in results]
-    bars = axes.barh(names, [row["ratio"] for row in results], color="#3b7dd8")
+    bars = axes.barh(names, ratios, color="#3b7dd8")
     axes.bar_label(bars, fmt="%.2f", padding=3)
     axes.axvline(1, color="black", linewidth=1)
     axes.set_ylim(len(results) - 0.5, -0.7)
     axes.tick_params(labelbottom=True)
     axes.set_title(title, loc="left")
-    axes.set_xlabel(f"Times as fast as {run['peer']}; geometric mean {run['geometric_mean']:.2f}")
+    axes.set_xlabel(f"Times as fast as {run['peer']}; geometric mean {statistics.geometric_mean(ratios):.2f}")
     axes.spines[["top", "right"]].set_visible(False)
 
 
@@ -27,7 +37,7 @@ def main() -> None:
     parser.add_argument("cpu", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
     options = parser.parse_args()
-    gpu, cpu = (json.loads(path.read_text()) for path in (options.gpu, options.cpu))
+    gpu, cpu = load(options.gpu), load(options.cpu)
 
     # Text stays text, and the same figures give the same file.
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "tandem", "font.size": 9})
