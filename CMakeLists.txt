@@ -11,8 +11,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-include(cmake/targets.cmake)
 find_package(fmt REQUIRED)
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+include(cmake/targets.cmake)
 
 foreach(folder graph formats passes dla quant backends engine logs vision report api cli)
   add_subdirectory(src/${folder})

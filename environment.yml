@@ -24,6 +24,10 @@ dependencies:
   - zlib>=1.2,<2  # the headers that finding libpng asks for
   - yaml-cpp>=0.8,<1
   - ffmpeg>=7=lgpl*  # a program that `infer` runs for video
+  # The Python package.
+  - nanobind>=2.9,<3
+  - scikit-build-core>=0.11,<2
+  - pip
   # Tests and their oracles.
   - gtest>=1.15,<2
   - gmock>=1.15,<2
@@ -33,8 +37,10 @@ dependencies:
   - onnxruntime>=1.24,<2
   - pillow>=11,<14
   - pytest>=8,<10
+  - selenium>=4.20,<5  # drives the system's Chromium through the HTML report
   # Linters. Their findings change between releases, hence the narrow bounds.
   - clang-tools>=22,<23
-  - clang-22  # the built-in headers that clang-tidy needs
+  - clang-22  # the built-in headers that clang-tidy needs, and the compiler with libFuzzer
+  - llvm-openmp>=22,<23
   - ruff>=0.16,<0.17
   - mypy>=2.3,<3

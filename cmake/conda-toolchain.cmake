@@ -1,11 +1,14 @@
 # The compiler and libraries of the environment that the scripts create, used without activating it.
-get_filename_component(environment ${CMAKE_CURRENT_LIST_DIR}/../build/env ABSOLUTE)
+get_filename_component(root ${CMAKE_CURRENT_LIST_DIR} DIRECTORY)
+set(environment ${root}/build/env)
 cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
 
 set(CMAKE_CXX_COMPILER ${environment}/bin/${processor}-conda-linux-gnu-g++)
 set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
-set(CMAKE_CXX_COMPILER_LAUNCHER ${environment}/bin/ccache)
-set(CMAKE_CUDA_COMPILER_LAUNCHER ${environment}/bin/ccache)
+# Checkouts and build folders share one cache. The sloppiness is what ccache asks for with precompiled headers.
+set(CMAKE_CXX_COMPILER_LAUNCHER
+  ${environment}/bin/ccache base_dir=${root} compiler_check=content sloppiness=pch_defines,time_macros)
+set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 set(CMAKE_MAKE_PROGRAM ${environment}/bin/ninja CACHE FILEPATH "")
 set(CMAKE_PREFIX_PATH ${environment})
 set(CMAKE_BUILD_RPATH ${environment}/lib)

@@ -5,14 +5,35 @@ target_compile_options(tandem_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-sign-conversion;-Wnon-virtual-dtor>"
   # Designated initializers leave members at their defaults on purpose.
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-fno-semantic-interposition>")
-# With shared libraries, this is what makes a folder that reaches past its dependencies fail to link.
+# A precompiled header serves only what is compiled like it, so programs and libraries get the same flags.
+target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC>")
+target_link_libraries(tandem_options INTERFACE Threads::Threads)
+# This is what makes a folder that reaches past its dependencies fail to link.
 target_link_options(tandem_options INTERFACE LINKER:--no-undefined LINKER:--as-needed)
+
+# Parsing the standard library and fmt takes two fifths of the time of a typical file, so it is done once.
+set(common_headers <fmt/format.h> <fmt/ranges.h> <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric>
+  <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>)
+
+# tandem_precompile(NAME [HEADERS header...] [OPTIONS flag...] [USES library...]) defines a target that holds the common
+# headers and these, for the targets that are compiled with the same options.
+function(tandem_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;OPTIONS;USES")
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE tandem_options fmt::fmt ${arg_USES})
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  target_precompile_headers(${name} PRIVATE ${common_headers} ${arg_HEADERS})
+endfunction()
+
+tandem_precompile(tandem_headers)
 
 # tandem_library(NAME SOURCES file... [USES folder...] [PRIVATE library...]) defines tandem_NAME.
 function(tandem_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")
   list(TRANSFORM arg_USES PREPEND tandem_)
-  add_library(tandem_${name} ${arg_SOURCES})
+  add_library(tandem_${name} SHARED ${arg_SOURCES})
+  target_precompile_headers(tandem_${name} REUSE_FROM tandem_headers)
   target_link_libraries(tandem_${name} PUBLIC tandem_options fmt::fmt ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()
 
@@ -23,7 +44,7 @@ function(tandem_tests name)
   add_executable(${name}_tests ${arg_SOURCES})
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE tandem_test_support ${arg_USES} ${arg_PRIVATE} GTest::gmock_main)
-  # Test code runs for milliseconds; optimizing it would only slow the build.
   target_compile_options(${name}_tests PRIVATE -O0)
+  target_precompile_headers(${name}_tests REUSE_FROM tandem_test_headers)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
 endfunction()

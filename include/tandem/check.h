@@ -61,6 +61,14 @@ struct CheckedTarget {
   std::string description;  ///< "AGX Orin, JetPack 6.2 (TensorRT 10.3)".
 };
 
+/// A tensor that a node reads or writes.
+struct NodeTensor {
+  std::string name;
+  std::string type;            ///< "float32", "int64", ...
+  std::optional<Shape> shape;  ///< Empty if even the rank is unknown.
+  bool is_constant = false;    ///< A weight, or what follows from weights and shapes.
+};
+
 /// A node of the user's model.
 struct CheckedNode {
   std::string name;
@@ -69,6 +77,8 @@ struct CheckedNode {
   std::optional<size_t> subgraph;  ///< For a node on the DLA: its subgraph, counted from 0 in running order.
   std::vector<Reason> reasons;     ///< Every rule that it breaks: the DLA's if it is on the GPU, and the parser's.
   bool uncertain = false;          ///< It is on the GPU only because tandem cannot tell if the DLA takes it.
+  std::vector<NodeTensor> inputs;
+  std::vector<NodeTensor> outputs;
 };
 
 /// A layer that runs although the model has no node for it.
@@ -149,6 +159,7 @@ struct Learning {
 struct CheckResult {
   ModelFile model;
   ModelFormat format = ModelFormat::Onnx;
+  std::vector<std::filesystem::path> data_files;  ///< The further files that its weights came from.
   CheckOptions options;
   CheckedTarget target;
   InputShapes input_shapes;  ///< As they were checked.

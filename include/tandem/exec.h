@@ -66,6 +66,8 @@ struct ExecOptions {
   TimingOptions timing;
   bool profile = false;
   bool keep_outputs = false;
+  /// Files that the caller goes on to write. One that would replace a file of the run is refused before the work.
+  std::vector<std::filesystem::path> reports;
 };
 
 /// The shapes that an engine serves for one input.

@@ -49,7 +49,6 @@ create_environment() {
 enter_environment() {
   cmp -s "$root/environment.yml" "$prefix/created-from.yml" || create_environment
   export PATH=$prefix/bin:$PATH
-  export CCACHE_BASEDIR=$root
 }
 
 # build TARGET...: shows progress on a terminal, and elsewhere only a failure.

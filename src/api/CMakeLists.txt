@@ -1,5 +1,4 @@
 find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
 
 tandem_library(api
   SOURCES
@@ -28,4 +27,4 @@ tandem_library(api
     run_tensors.cpp
     timing_cache.cpp
   PRIVATE tandem_cpu_backend tandem_cuda_loader tandem_dla tandem_engine tandem_formats tandem_logs tandem_passes
-    tandem_vision nlohmann_json::nlohmann_json Threads::Threads)
+    tandem_vision nlohmann_json::nlohmann_json)

@@ -37,13 +37,25 @@ void add_inputs(CheckResult& result, const Graph& graph) {
   }
 }
 
+std::vector<NodeTensor> node_tensors(const Graph& graph, const std::vector<std::string>& names) {
+  std::vector<NodeTensor> tensors;
+  for (const std::string& name : names) {
+    if (name.empty()) continue;
+    const Value& value = graph.value(name);
+    tensors.push_back({name, std::string(to_string(value.type)), value.shape, value.constant.has_value()});
+  }
+  return tensors;
+}
+
 std::vector<CheckedNode> checked_nodes(const Graph& graph, const dla::Placement& placement) {
   std::vector<CheckedNode> nodes;
   nodes.reserve(graph.nodes.size());
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
-    const Origin& origin = graph.nodes[index].origins.front();
+    const Node& node = graph.nodes[index];
+    const Origin& origin = node.origins.front();
     const dla::NodePlacement& placed = placement.nodes[index];
-    nodes.push_back({origin.name, origin.op, placed.site, placed.subgraph, placed.reasons, placed.is_uncertain()});
+    nodes.push_back({origin.name, origin.op, placed.site, placed.subgraph, placed.reasons, placed.is_uncertain(),
+                     node_tensors(graph, node.inputs), node_tensors(graph, node.outputs)});
   }
   return nodes;
 }
@@ -164,6 +176,7 @@ CheckResult check_each_node(const Graph& graph, const ModelFile& model, const Ch
 
   CheckResult result{.model = with_weights_found(model, graph),
                      .format = format_of(model.path),
+                     .data_files = {graph.data_files.begin(), graph.data_files.end()},
                      .options = options,
                      .target = {target.board, target.jetpack, to_string(target.trt), target.trt.major, target.trt.minor,
                                 target.dla_cores, to_string(target)},

@@ -24,6 +24,19 @@ namespace tandem {
 namespace {
 
 using Notes = std::vector<std::string>;
+using Paths = std::vector<std::filesystem::path>;
+
+Paths files_read(const ExecOptions& options) {
+  Paths files{options.model.path, options.model.weights, options.load_engine, options.build.calib};
+  for (const auto& [name, file] : options.input_files) files.push_back(file);
+  return files;
+}
+
+Paths files_written(const ExecOptions& options) {
+  Paths files{options.save_engine, options.timing_cache};
+  files.insert(files.end(), options.reports.begin(), options.reports.end());
+  return files;
+}
 
 void give_scales(Graph& graph, const BuildOptions& options, Notes& notes) {
   if (!options.int8) {
@@ -53,7 +66,7 @@ Reading reading_for(const ExecOptions& options) {
 Engine build(Graph graph, const ExecOptions& options, Notes& notes) {
   if (graph.lacks_weights)
     notes.emplace_back("The model comes without weights. Zeros stand in for them, so only the times mean anything.");
-  protect_data_files({options.save_engine, options.timing_cache}, graph);
+  protect_data_files(files_written(options), graph);
   give_scales(graph, options.build, notes);
   if (graph.opsets.at("") > kNewestOpset) {
     notes.push_back(
@@ -197,22 +210,15 @@ ExecResult exec_graph(Graph graph, const ExecOptions& options, Notes notes) {
   return use(std::move(engine), options, std::move(notes));
 }
 
-ExecResult exec_before_writing(const ExecOptions& options, const std::vector<std::filesystem::path>& reports) {
+ExecResult exec(const ExecOptions& options) {
   if (options.model.path.empty() == options.load_engine.empty())
     invalid("give either --onnx=MODEL or --loadEngine=FILE.");
   if (options.streams < 1 || options.streams > kMaxStreams) invalid("there can be 1 to {} streams.", kMaxStreams);
-  check_output_paths({options.save_engine, options.timing_cache},
-                     {options.model.path, options.load_engine, options.build.calib});
-  if (options.load_engine.empty()) {
-    Graph graph = load_model(options.model, {}, reading_for(options));
-    protect_data_files(reports, graph);
-    return exec_graph(std::move(graph), options, {});
-  }
+  check_output_paths(files_written(options), files_read(options));
+  if (options.load_engine.empty()) return exec_graph(load_model(options.model, {}, reading_for(options)), options, {});
   Notes notes;
   Engine engine = load(options, notes);
   return use(std::move(engine), options, std::move(notes));
 }
-
-ExecResult exec(const ExecOptions& options) { return exec_before_writing(options, {}); }
 
 }  // namespace tandem

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "api/exec_graph.h"
 #include "api/output_files.h"
 #include "cli/model_flags.h"
 #include "cli/named_values.h"
@@ -122,15 +121,10 @@ void complete(ExecFlags& flags) {
 ExitStatus run_exec(const IgnoredFlags& ignored_flags, ExecFlags flags) {
   const std::optional<std::string> ignored = ignored_flags.note();
   complete(flags);
-  const ExecOptions& options = flags.options;
-  std::vector<path> inputs{options.model.path, options.model.weights, options.load_engine, options.build.calib};
-  for (const auto& [name, file] : options.input_files) inputs.push_back(file);
-  check_output_paths({options.save_engine, options.timing_cache, flags.export_output, flags.export_times,
-                      flags.export_profile, flags.export_layers},
-                     inputs);
+  ExecOptions& options = flags.options;
+  options.reports = {flags.export_output, flags.export_times, flags.export_profile, flags.export_layers};
 
-  ExecResult result = exec_before_writing(
-      options, {flags.export_output, flags.export_times, flags.export_profile, flags.export_layers});
+  ExecResult result = exec(options);
   if (ignored) result.notes.insert(result.notes.begin(), *ignored);
   const auto export_to = [&](const path& file, std::string (*view)(const ExecResult&)) {
     if (!file.empty()) save_text(file, view(result));

@@ -7,4 +7,5 @@ tandem_library(quant
   USES graph passes
   PRIVATE OpenMP::OpenMP_CXX)
 # These touch every activation or weight, in loops that are written for the vectorizer.
-set_source_files_properties(histogram.cpp weights.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(histogram.cpp weights.cpp
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

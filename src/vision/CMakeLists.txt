@@ -1,7 +1,6 @@
 find_package(libjpeg-turbo CONFIG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(re2 REQUIRED)
-find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_program(TANDEM_FFMPEG ffmpeg DOC "Decodes video; where it is missing, the one on the PATH is run")
 
@@ -37,5 +36,5 @@ tandem_library(vision
     sources.cpp
     video.cpp
   USES engine
-  PRIVATE libjpeg-turbo::turbojpeg PNG::PNG re2::re2 Threads::Threads yaml-cpp::yaml-cpp)
+  PRIVATE libjpeg-turbo::turbojpeg PNG::PNG re2::re2 yaml-cpp::yaml-cpp)
 set_source_files_properties(video.cpp PROPERTIES COMPILE_DEFINITIONS TANDEM_FFMPEG="${TANDEM_FFMPEG}")
