@@ -2,7 +2,10 @@ cmake_minimum_required(VERSION 3.28)
 project(tandem VERSION 0.1.0 LANGUAGES CXX)
 
 option(TANDEM_WITH_CUDA "Build the CUDA back end where nvcc and cuDNN are found" ON)
+option(TANDEM_WITH_PYTHON "Build the Python module" OFF)
 option(TANDEM_WITH_TESTS "Build the tests" ON)
+set(TANDEM_PYTHON_DESTINATION "" CACHE STRING "Where under the prefix to install the Python package, if at all")
+set(TANDEM_VENDOR_FROM "" CACHE PATH "A conda environment whose libraries are installed with tandem")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +22,11 @@ include(cmake/targets.cmake)
 foreach(folder graph formats passes dla quant backends engine logs vision report api cli)
   add_subdirectory(src/${folder})
 endforeach()
+
+if(TANDEM_WITH_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/install.cmake)
 
 if(TANDEM_WITH_TESTS)
   enable_testing()

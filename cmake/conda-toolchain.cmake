@@ -1,6 +1,8 @@
-# The compiler and libraries of the environment that the scripts create, used without activating it.
+# The compiler and libraries of the environment in build/env, which is created if need be and never activated.
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR} DIRECTORY)
 set(environment ${root}/build/env)
+execute_process(COMMAND bash -c "source scripts/lib/environment.sh && enter_environment"
+  WORKING_DIRECTORY ${root} COMMAND_ERROR_IS_FATAL ANY)
 cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
 
 set(CMAKE_CXX_COMPILER ${environment}/bin/${processor}-conda-linux-gnu-g++)

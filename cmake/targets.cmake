@@ -8,6 +8,8 @@ target_compile_options(tandem_options INTERFACE
 # A precompiled header serves only what is compiled like it, so programs and libraries get the same flags.
 target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC>")
 target_link_libraries(tandem_options INTERFACE Threads::Threads)
+# Conversions of halves come from the static libgcc, since the shared one of JetPack 5 and its like has none.
+target_link_libraries(tandem_options INTERFACE -lgcc)
 # This is what makes a folder that reaches past its dependencies fail to link.
 target_link_options(tandem_options INTERFACE LINKER:--no-undefined LINKER:--as-needed)
 
@@ -28,13 +30,30 @@ endfunction()
 
 tandem_precompile(tandem_headers)
 
-# tandem_library(NAME SOURCES file... [USES folder...] [PRIVATE library...]) defines tandem_NAME.
+# Has an installed target look for our libraries from this folder under the prefix, wherever that is moved.
+function(tandem_find_libraries_from target folder)
+  cmake_path(SET libraries /lib)
+  cmake_path(SET origin NORMALIZE /${folder})
+  cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY ${origin})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/${libraries}/tandem")
+endfunction()
+
+function(tandem_install target folder)
+  tandem_find_libraries_from(${target} ${folder})
+  install(TARGETS ${target} DESTINATION ${folder})
+endfunction()
+
+# tandem_library(NAME SOURCES file... [USES folder...] [PRIVATE library...] [EXPORTED]) defines tandem_NAME.
 function(tandem_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXPORTED" "" "SOURCES;USES;PRIVATE")
   list(TRANSFORM arg_USES PREPEND tandem_)
   add_library(tandem_${name} SHARED ${arg_SOURCES})
   target_precompile_headers(tandem_${name} REUSE_FROM tandem_headers)
-  target_link_libraries(tandem_${name} PUBLIC tandem_options fmt::fmt ${arg_USES} PRIVATE ${arg_PRIVATE})
+  target_link_libraries(tandem_${name}
+    PUBLIC "$<BUILD_LOCAL_INTERFACE:tandem_options;fmt::fmt;${arg_USES}>" PRIVATE "$<BUILD_LOCAL_INTERFACE:${arg_PRIVATE}>")
+  if(NOT arg_EXPORTED)
+    tandem_install(tandem_${name} lib/tandem)
+  endif()
 endfunction()
 
 # tandem_tests(NAME SOURCES file... USES folder... [PRIVATE library...]) defines the test program tests/NAME_tests.

@@ -3,22 +3,16 @@
 #include <fmt/ranges.h>
 
 #include "api/backend_choice.h"
-#include "api/caches.h"
+#include "api/engines.h"
 #include "api/exec_graph.h"
 #include "api/output_files.h"
 #include "api/run_tensors.h"
 #include "api/timing_cache.h"
 #include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/loader.h"
-#include "engine/ambiguities.h"
 #include "engine/builder.h"
 #include "engine/engine_file.h"
-#include "engine/precisions.h"
-#include "engine/shape_ranges.h"
 #include "engine/timing.h"
-#include "formats/model.h"
-#include "formats/onnx/onnx.h"
-#include "quant/qdq.h"
 
 namespace tandem {
 namespace {
@@ -36,52 +30,6 @@ Paths files_written(const ExecOptions& options) {
   Paths files{options.save_engine, options.timing_cache};
   files.insert(files.end(), options.reports.begin(), options.reports.end());
   return files;
-}
-
-void give_scales(Graph& graph, const BuildOptions& options, Notes& notes) {
-  if (!options.int8) {
-    if (!options.calib.empty()) notes.emplace_back("--calib is ignored without --int8.");
-  } else if (quant::is_quantized(graph)) {
-    notes.emplace_back("The model's Q/DQ nodes say what is in INT8, so --int8 and --calib change nothing.");
-  } else if (const std::optional<CacheFile> cache = read_cache(options.calib)) {
-    adopt_scales(graph, *cache);
-  } else {
-    graph.scales = stand_in_scales(graph);
-    notes.emplace_back(
-        "With no --calib the ranges are made up, as in trtexec, and the outputs mean nothing. `tandem calibrate` "
-        "writes a cache.");
-  }
-}
-
-Reading reading_for(const ExecOptions& options) {
-  const BuildOptions& build = options.build;
-  Reading reading{.purpose = options.keep_outputs || !options.save_engine.empty() ? Purpose::Compute : Purpose::Time,
-                  .opens_batch = build.max_batch || options.run.batch || !build.min_shapes.empty() ||
-                                 !build.opt_shapes.empty() || !build.max_shapes.empty()};
-  for (const InputShapes* shapes : {&build.opt_shapes, &options.run.shapes, &build.max_shapes, &build.min_shapes})
-    reading.sizes.insert(shapes->begin(), shapes->end());
-  return reading;
-}
-
-Engine build(Graph graph, const ExecOptions& options, Notes& notes) {
-  if (graph.lacks_weights)
-    notes.emplace_back("The model comes without weights. Zeros stand in for them, so only the times mean anything.");
-  protect_data_files(files_written(options), graph);
-  give_scales(graph, options.build, notes);
-  if (graph.opsets.at("") > kNewestOpset) {
-    notes.push_back(
-        fmt::format("The model has opset {}; its ops are read as in opset {}, the newest that tandem knows.",
-                    graph.opsets.at(""), kNewestOpset));
-  }
-  try {
-    return concerning(options.model.path.string(), [&] {
-      return build_engine(std::move(graph), options.model.path.filename().string(), options.build, options.run, notes);
-    });
-  } catch (const InvalidInput& error) {
-    // What tandem assumed on the way is the likeliest cause.
-    notes.insert(notes.begin(), error.what());
-    invalid("{}", fmt::join(notes, " "));
-  }
 }
 
 Engine load(const ExecOptions& options, Notes& notes) {
@@ -160,19 +108,12 @@ ExecResult use(Engine engine, const ExecOptions& options, Notes notes) {
   result.engine = engine.info;
   result.weight_bytes = weight_bytes(engine.graph);
 
-  const Workload workload = concerning(source.string(), [&] { return choose_workload(engine, options.run); });
-  const Specialization model = concerning(source.string(), [&] { return specialize(engine.graph, workload.shapes); });
-  concerning(source.string(), [&] { require_one_meaning(model.graph); });
-  for (const Layer& layer : model.layers) result.layers.push_back(describe(model.graph, layer.node, workload.repeats));
-  result.inputs = describe(model.graph, model.graph.inputs, workload.repeats);
-  result.outputs = describe(model.graph, model.graph.outputs, workload.repeats);
+  const PreparedRun prepared = concerning(source.string(), [&] { return prepare_run(engine, options.run); });
+  const Specialization& model = prepared.model;
+  for (const Layer& layer : model.layers) result.layers.push_back(describe(model.graph, layer.node, prepared.repeats));
+  result.inputs = describe(model.graph, model.graph.inputs, prepared.repeats);
+  result.outputs = describe(model.graph, model.graph.outputs, prepared.repeats);
   result.outputs.resize(result.outputs.size() - model.bounded_outputs.size());
-  if (!model.bounded_outputs.empty() && workload.repeats > 1) {
-    refuse(
-        "{}: its NonMaxSuppression numbers the images of one run, so the model cannot be repeated over a batch. "
-        "Export it with that batch, or a dynamic one.",
-        source.string());
-  }
 
   if (!options.save_engine.empty()) save_engine(engine, result.saved_engine = options.save_engine);
   const InputFiles files =
@@ -186,7 +127,7 @@ ExecResult use(Engine engine, const ExecOptions& options, Notes notes) {
   std::vector<Context> streams;
   concerning(source.string(), [&] {
     while (std::ssize(streams) < (options.skip_inference ? 1 : options.streams))
-      streams.emplace_back(model, working_precision(engine), *backend, workload.repeats);
+      streams.emplace_back(model, working_precision(engine), *backend, prepared.repeats);
   });
 
   // The engine was saved before, so that one too large for this device is not lost.
@@ -206,7 +147,8 @@ ExecResult use(Engine engine, const ExecOptions& options, Notes notes) {
 }  // namespace
 
 ExecResult exec_graph(Graph graph, const ExecOptions& options, Notes notes) {
-  Engine engine = build(std::move(graph), options, notes);
+  protect_data_files(files_written(options), graph);
+  Engine engine = engine_from(std::move(graph), options.model, options.build, options.run, notes);
   return use(std::move(engine), options, std::move(notes));
 }
 
@@ -215,7 +157,10 @@ ExecResult exec(const ExecOptions& options) {
     invalid("give either --onnx=MODEL or --loadEngine=FILE.");
   if (options.streams < 1 || options.streams > kMaxStreams) invalid("there can be 1 to {} streams.", kMaxStreams);
   check_output_paths(files_written(options), files_read(options));
-  if (options.load_engine.empty()) return exec_graph(load_model(options.model, {}, reading_for(options)), options, {});
+  if (options.load_engine.empty()) {
+    const Purpose purpose = options.keep_outputs || !options.save_engine.empty() ? Purpose::Compute : Purpose::Time;
+    return exec_graph(load_model(options.model, {}, reading_for(options.build, options.run, purpose)), options, {});
+  }
   Notes notes;
   Engine engine = load(options, notes);
   return use(std::move(engine), options, std::move(notes));

@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(tandem
-  board.cpp calibrate.cpp check.cpp compare.cpp convert.cpp data_flags.cpp exec.cpp explain.cpp fix.cpp infer.cpp
-  main.cpp model_flags.cpp named_values.cpp progress.cpp rules.cpp shared_flags.cpp trtexec_flags.cpp)
+  board.cpp calibrate.cpp check.cpp compare.cpp completion.cpp convert.cpp data_flags.cpp examples.cpp exec.cpp
+  explain.cpp fix.cpp infer.cpp main.cpp model_flags.cpp named_values.cpp progress.cpp rules.cpp shared_flags.cpp
+  signals.cpp suggestions.cpp trtexec_flags.cpp waiting.cpp)
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(tandem PRIVATE tandem_api tandem_report CLI11::CLI11)
 target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
@@ -10,3 +11,4 @@ target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
 target_compile_options(tandem PRIVATE -O0)
 tandem_precompile(tandem_cli_headers HEADERS <CLI/CLI.hpp> OPTIONS -O0 USES CLI11::CLI11)
 target_precompile_headers(tandem REUSE_FROM tandem_cli_headers)
+tandem_install(tandem bin)

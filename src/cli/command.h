@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <map>
+#include <span>
 
 #include "tandem/check.h"
 #include "tandem/data.h"
@@ -22,12 +23,16 @@ Command add_board(CLI::App& program);
 Command add_calibrate(CLI::App& program);
 Command add_check(CLI::App& program);
 Command add_compare(CLI::App& program);
+Command add_completion(CLI::App& program);
 Command add_convert(CLI::App& program);
 Command add_exec(CLI::App& program);
 Command add_explain(CLI::App& program);
 Command add_fix(CLI::App& program);
 Command add_infer(CLI::App& program);
 Command add_rules(CLI::App& program);
+
+/// If the arguments are a completion script's, prints the words that may follow and returns true.
+bool answer_shell(const CLI::App& program, std::span<char*> arguments);
 
 CLI::Validator between(double least, double most);
 

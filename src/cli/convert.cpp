@@ -8,6 +8,7 @@
 #include "cli/model_flags.h"
 #include "cli/named_values.h"
 #include "cli/terminal.h"
+#include "cli/waiting.h"
 #include "graph/errors.h"
 #include "report/convert_views.h"
 
@@ -138,7 +139,7 @@ std::optional<std::string> note_on_idle_flags(const CLI::App& command, const Con
 
 ExitStatus run_convert(const CLI::App& command, const ConvertFlags& flags) {
   const ConvertOptions options = options_of(flags);
-  ConvertResult result = convert(model_of(flags, options), options);
+  ConvertResult result = while_showing("Converting", [&] { return convert(model_of(flags, options), options); });
   if (const auto note = note_on_idle_flags(command, options)) result.notes.insert(result.notes.begin(), *note);
   fmt::print("{}",
              flags.json ? report::convert_json(result) : report::convert_text(result, flags.verbose, terminal_ink()));

@@ -6,6 +6,7 @@
 #include "cli/model_flags.h"
 #include "cli/named_values.h"
 #include "cli/trtexec_flags.h"
+#include "cli/waiting.h"
 #include "report/exec_views.h"
 
 namespace tandem::cli {
@@ -124,7 +125,8 @@ ExitStatus run_exec(const IgnoredFlags& ignored_flags, ExecFlags flags) {
   ExecOptions& options = flags.options;
   options.reports = {flags.export_output, flags.export_times, flags.export_profile, flags.export_layers};
 
-  ExecResult result = exec(options);
+  ExecResult result =
+      while_showing(options.skip_inference ? "Building" : "Building and timing", [&] { return exec(options); });
   if (ignored) result.notes.insert(result.notes.begin(), *ignored);
   const auto export_to = [&](const path& file, std::string (*view)(const ExecResult&)) {
     if (!file.empty()) save_text(file, view(result));

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "cli/waiting.h"
 #include "graph/strings.h"
 #include "report/infer_views.h"
 #include "tandem/error.h"
@@ -30,9 +31,13 @@ ExitStatus run_infer(const InferFlags& flags) {
     throw InvalidInput("give pictures, videos or folders after the config, or --check to lint it.");
   const report::Ink ink = terminal_ink();
   report::InferJson json;
+  // On a terminal the frames themselves show the progress.
+  std::optional<Waiting> waiting(std::in_place, "Building the engine");
   const InferListener listener{
       .started =
           [&](const InferSetup& setup) {
+            waiting.reset();
+            if (isatty(STDOUT_FILENO) == 0) waiting.emplace("Running");
             fmt::print("{}", flags.json ? json.start(setup) : report::infer_start_text(setup, ink));
           },
       .frame =
@@ -46,6 +51,7 @@ ExitStatus run_infer(const InferFlags& flags) {
             fmt::print(stderr, "error: {}\n", report::printable(source.message));
           }};
   const InferSummary summary = infer_sources(flags.config, flags.sources, flags.options, listener);
+  waiting.reset();
   fmt::print("{}", flags.json ? json.end(summary) : report::infer_end_text(summary, ink));
   if (!summary.unreadable.empty()) return ExitStatus::BadInput;
   return summary.differences.value_or(0) > 0 ? ExitStatus::No : ExitStatus::Done;

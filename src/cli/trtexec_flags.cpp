@@ -7,6 +7,7 @@
 #include <array>
 #include <set>
 
+#include "cli/suggestions.h"
 #include "tandem/error.h"
 
 namespace tandem::cli {
@@ -47,14 +48,17 @@ constexpr auto kAdvice = std::to_array<Advice>({
                   advice.empty() ? "" : ": ", advice));
 }
 
-[[noreturn]] void refuse_argument(const std::string& argument) {
+[[noreturn]] void refuse_argument(const std::string& argument, const CLI::App& command) {
   if (!argument.starts_with('-')) {
     throw InvalidInput(fmt::format("'{}' belongs to no flag. A model is given as --onnx=MODEL.", argument));
   }
   const std::string flag = argument.substr(0, argument.find('='));
   const auto* advice = std::ranges::find_if(
       kAdvice, [&](const Advice& entry) { return entry.flags.find(' ' + flag + ' ') != std::string_view::npos; });
-  refuse_flag(flag, advice == kAdvice.end() ? "" : advice->text);
+  if (advice != kAdvice.end()) refuse_flag(flag, advice->text);
+  const std::string suggestion = suggestion_for(flag, command);
+  if (suggestion.empty()) refuse_flag(flag, "");
+  throw InvalidInput(fmt::format("tandem exec does not support {}.{} See `tandem exec --help`.", flag, suggestion));
 }
 
 /// An option that is harmless with some of its values, or a list of them, and refused with the others.
@@ -82,7 +86,7 @@ IgnoredFlags::IgnoredFlags(CLI::App& command) : command_(&command), hidden_(comm
 }
 
 std::optional<std::string> IgnoredFlags::note() const {
-  if (!command_->remaining().empty()) refuse_argument(command_->remaining().front());
+  if (!command_->remaining().empty()) refuse_argument(command_->remaining().front(), *command_);
   std::vector<std::string> given;
   for (const CLI::Option* option : std::as_const(*hidden_).get_options()) {
     if (option->count() > 0) given.push_back(option->get_name());

@@ -20,6 +20,7 @@ tandem_library(formats
   SOURCES
     endpoints.cpp file_kind.cpp file_stream.cpp files.cpp model.cpp model_format.cpp node_writer.cpp npy.cpp
     process.cpp ssd.cpp tao.cpp
+    cleanup.cpp
     caffe/assembly.cpp caffe/deployment.cpp caffe/import.cpp caffe/layer.cpp caffe/net.cpp caffe/weights.cpp
     caffe/layers/arithmetic.cpp caffe/layers/detection.cpp caffe/layers/function.cpp caffe/layers/movement.cpp
     caffe/layers/normalization.cpp caffe/layers/reduction.cpp caffe/layers/resampling.cpp caffe/layers/window.cpp

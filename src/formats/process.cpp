@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <fstream>
 #include <system_error>
 #include <thread>
 
+#include "formats/cleanup.h"
 #include "graph/errors.h"
 
 namespace tandem {
@@ -91,7 +93,10 @@ struct Process::State {
   Channel input = Channel::to_child();
   Channel output = Channel::from_child();
   Channel errors = Channel::kept();
-  pid_t child = 0;  ///< 0 once it has been waited for.
+  std::atomic<pid_t> child = 0;  ///< 0 once it has been waited for.
+  Cleanup on_interruption{[this] {
+    if (const pid_t running = child) kill(running, SIGTERM);
+  }};
   std::jthread feeder;
 };
 

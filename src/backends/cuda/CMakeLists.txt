@@ -82,5 +82,9 @@ target_compile_options(tandem_cuda_plugin PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${
 target_link_libraries(tandem_cuda_plugin PRIVATE
   tandem_backends tandem_cuda_warp_tiles tandem_cuda_warpgroup_tiles tandem_cudnn CUDA::cublasLt CUDA::cudart_static)
 
+# It goes on looking for CUDA's libraries where the build found them, as well as where the system has them.
+set_target_properties(tandem_cuda_plugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+tandem_install(tandem_cuda_plugin lib/tandem)
+
 # Whatever can load the plug-in finds it built.
 add_dependencies(tandem_cuda_loader tandem_cuda_plugin)

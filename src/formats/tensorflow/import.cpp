@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ranges>
 
+#include "formats/cleanup.h"
 #include "formats/file_kind.h"
 #include "formats/files.h"
 #include "formats/onnx/onnx.h"
@@ -41,17 +42,14 @@ class ScratchFolder {
     if (!mkdtemp(name.data())) invalid("cannot create {}. Set TMPDIR to a folder that you can write to.", name);
     path_ = name;
   }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
   fs::path operator/(std::string_view name) const { return path_ / name; }
 
  private:
   fs::path path_;
+  Cleanup removal_{[this] {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }};
 };
 
 /// Without importing it, which takes seconds, and without looking in the working folder.
