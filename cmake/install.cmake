@@ -2,13 +2,11 @@
 #   bin/tandem   include/tandem/   lib/libtandem.so   lib/cmake/tandem/   lib/tandem/ for all that is private
 include(CMakePackageConfigHelpers)
 
-install(TARGETS tandem_api EXPORT tandem LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY include/tandem DESTINATION include)
 install(FILES LICENSE DESTINATION share/tandem)
-install(EXPORT tandem NAMESPACE tandem:: FILE tandem-config.cmake DESTINATION lib/cmake/tandem)
 # Programs written for a release keep working in every later one.
 write_basic_package_version_file(tandem-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/tandem-config-version.cmake DESTINATION lib/cmake/tandem)
+install(FILES cmake/tandem-config.cmake ${PROJECT_BINARY_DIR}/tandem-config-version.cmake DESTINATION lib/cmake/tandem)
 
 if(TANDEM_VENDOR_FROM)
   install(CODE "set(environment [[${TANDEM_VENDOR_FROM}]])

@@ -30,28 +30,25 @@ endfunction()
 
 tandem_precompile(tandem_headers)
 
-# Has an installed target look for our libraries from this folder under the prefix, wherever that is moved.
-function(tandem_find_libraries_from target folder)
+# Installs a target in a folder under the prefix. It finds our libraries from there, wherever the prefix is moved.
+function(tandem_install target folder)
   cmake_path(SET libraries /lib)
   cmake_path(SET origin NORMALIZE /${folder})
   cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY ${origin})
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/${libraries}/tandem")
-endfunction()
-
-function(tandem_install target folder)
-  tandem_find_libraries_from(${target} ${folder})
   install(TARGETS ${target} DESTINATION ${folder})
 endfunction()
 
-# tandem_library(NAME SOURCES file... [USES folder...] [PRIVATE library...] [EXPORTED]) defines tandem_NAME.
+# tandem_library(NAME SOURCES file... [USES folder...] [PRIVATE library...] [INSTALL_IN folder]) defines tandem_NAME.
 function(tandem_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "EXPORTED" "" "SOURCES;USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "INSTALL_IN" "SOURCES;USES;PRIVATE")
   list(TRANSFORM arg_USES PREPEND tandem_)
   add_library(tandem_${name} SHARED ${arg_SOURCES})
   target_precompile_headers(tandem_${name} REUSE_FROM tandem_headers)
-  target_link_libraries(tandem_${name}
-    PUBLIC "$<BUILD_LOCAL_INTERFACE:tandem_options;fmt::fmt;${arg_USES}>" PRIVATE "$<BUILD_LOCAL_INTERFACE:${arg_PRIVATE}>")
-  if(NOT arg_EXPORTED)
+  target_link_libraries(tandem_${name} PUBLIC tandem_options fmt::fmt ${arg_USES} PRIVATE ${arg_PRIVATE})
+  if(arg_INSTALL_IN)
+    tandem_install(tandem_${name} ${arg_INSTALL_IN})
+  else()
     tandem_install(tandem_${name} lib/tandem)
   endif()
 endfunction()

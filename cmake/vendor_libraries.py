@@ -45,7 +45,7 @@ class Vendor:
         self.copied: set[str] = set()
 
     def patchelf(self, path: Path, *arguments: str) -> str:
-        command = [self.environment / "bin/patchelf", *arguments, path]
+        command: list[Path | str] = [self.environment / "bin/patchelf", *arguments, path]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
     def adopt(self, path: Path) -> None:

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-tandem_library(api EXPORTED
+tandem_library(api
   SOURCES
     agreement.cpp
     backend_choice.cpp
@@ -31,10 +31,6 @@ tandem_library(api EXPORTED
     targets.cpp
     timing_cache.cpp
   PRIVATE tandem_cpu_backend tandem_cuda_loader tandem_dla tandem_engine tandem_formats tandem_logs tandem_passes
-    tandem_vision nlohmann_json::nlohmann_json)
-
-# Other projects know it as tandem::tandem. What it needs is its own affair, not their linker's.
-set_target_properties(tandem_api PROPERTIES OUTPUT_NAME tandem EXPORT_NAME tandem)
-target_compile_features(tandem_api INTERFACE cxx_std_20)
-target_link_options(tandem_api INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
-tandem_find_libraries_from(tandem_api lib)
+    tandem_vision nlohmann_json::nlohmann_json
+  INSTALL_IN lib)
+set_target_properties(tandem_api PROPERTIES OUTPUT_NAME tandem)

@@ -1,15 +1,24 @@
 """Runs the `tandem` program."""
 
+import importlib
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("TANDEM", ROOT / "build/release/tandem")).resolve()
 ONCE = ("--iterations=1", "--warmUp=0", "--duration=0")
+
+
+def package():
+    """The Python package that was built with the program."""
+    sys.path.insert(0, str(BINARY.parent / "python"))
+    return pytest.importorskip("tandem._native") and importlib.import_module("tandem")
 
 
 class Program:
