@@ -53,6 +53,28 @@ function(tandem_library name)
   endif()
 endfunction()
 
+# Sets `file` to what runs an executable target on this machine: when cross-compiling, a script around the emulator.
+function(tandem_runnable target file)
+  set(${file} $<TARGET_FILE:${target}> PARENT_SCOPE)
+  if(CMAKE_CROSSCOMPILING AND CMAKE_CROSSCOMPILING_EMULATOR)
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/emulated.sh)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+    file(GENERATE OUTPUT ${script} CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:${target}>' \"$@\"\n"
+      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    set(${file} ${script} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# tandem_schemas(NAME file.proto...) gives generated code a target of its own, away from our warnings.
+function(tandem_schemas name)
+  add_library(${name} OBJECT ${ARGN})
+  tandem_runnable(protobuf::protoc protoc)
+  protobuf_generate(TARGET ${name} APPEND_PATH PROTOC_EXE ${protoc})
+  target_include_directories(${name} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PUBLIC protobuf::libprotobuf)
+  set_target_properties(${name} PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+endfunction()
+
 # tandem_tests(NAME SOURCES file... USES folder... [PRIVATE library...]) defines the test program tests/NAME_tests.
 function(tandem_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")

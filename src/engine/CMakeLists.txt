@@ -1,12 +1,7 @@
 find_package(Protobuf CONFIG REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
-# Generated code gets a target of its own, away from our warnings.
-add_library(tandem_engine_schema OBJECT engine.proto)
-protobuf_generate(TARGET tandem_engine_schema)
-target_include_directories(tandem_engine_schema SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(tandem_engine_schema PUBLIC protobuf::libprotobuf)
-set_target_properties(tandem_engine_schema PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+tandem_schemas(tandem_engine_schema engine.proto)
 
 tandem_library(engine
   SOURCES

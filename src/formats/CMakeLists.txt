@@ -1,12 +1,7 @@
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX REQUIRED)
 
-# Generated code gets a target of its own, away from our warnings.
-add_library(tandem_format_schemas OBJECT caffe/caffe.proto uff/uff.proto)
-protobuf_generate(TARGET tandem_format_schemas APPEND_PATH)
-target_include_directories(tandem_format_schemas SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(tandem_format_schemas PUBLIC protobuf::libprotobuf)
-set_target_properties(tandem_format_schemas PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+tandem_schemas(tandem_format_schemas caffe/caffe.proto uff/uff.proto)
 
 # The program carries the Python that drives tf2onnx, so that it needs no files beside it.
 foreach(name branches.py freezing.py main.py nodes.py pruning.py)

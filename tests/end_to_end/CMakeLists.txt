@@ -1,8 +1,9 @@
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
+tandem_runnable(tandem program)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME end_to_end.${name} COMMAND Python::Interpreter -B -m pytest -q ${script})
-  set_tests_properties(end_to_end.${name} PROPERTIES ENVIRONMENT TANDEM=$<TARGET_FILE:tandem>)
+  set_tests_properties(end_to_end.${name} PROPERTIES ENVIRONMENT TANDEM=${program})
 endforeach()
