@@ -1,6 +1,8 @@
 #include "tandem/check.h"
 
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "api/check_graph.h"
 #include "dla/boundaries.h"
@@ -149,16 +151,47 @@ ModelFile with_weights_found(ModelFile model, const Graph& graph) {
   return model;
 }
 
+/// Drops from each node the tensors that only pass between its own parts.
+void drop_inner_tensors(std::vector<CheckedNode>& nodes, const std::vector<std::string>& outputs) {
+  std::unordered_map<std::string, size_t> last_readers;
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    for (const NodeTensor& input : nodes[index].inputs) last_readers[input.name] = index;
+  }
+  for (const std::string& output : outputs) last_readers[output] = nodes.size();
+
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    CheckedNode& node = nodes[index];
+    std::unordered_set<std::string> known;
+    for (const NodeTensor& output : node.outputs) known.insert(output.name);
+    std::vector<NodeTensor> inputs;
+    for (NodeTensor& input : node.inputs) {
+      if (known.insert(input.name).second) inputs.push_back(std::move(input));
+    }
+    node.inputs = std::move(inputs);
+    std::erase_if(node.outputs, [&](const NodeTensor& output) {
+      const auto reader = last_readers.find(output.name);
+      return reader != last_readers.end() && reader->second == index;
+    });
+  }
+}
+
 /// Nodes in a row that share a name are one layer of Caffe or UFF, which is on the GPU if a part of it is.
-std::vector<CheckedNode> joined_by_name(std::vector<CheckedNode> parts) {
+std::vector<CheckedNode> joined_by_name(std::vector<CheckedNode> parts, const std::vector<std::string>& outputs) {
   std::vector<CheckedNode> nodes;
   for (CheckedNode& part : parts) {
     if (nodes.empty() || nodes.back().name != part.name) {
       nodes.push_back(std::move(part));
-    } else if (nodes.back().site != Site::Gpu && part.site != Site::Folded) {
-      nodes.back() = std::move(part);
+      continue;
     }
+    CheckedNode& layer = nodes.back();
+    std::ranges::move(part.inputs, std::back_inserter(layer.inputs));
+    std::ranges::move(part.outputs, std::back_inserter(layer.outputs));
+    if (layer.site == Site::Gpu || part.site == Site::Folded) continue;
+    part.inputs = std::move(layer.inputs);
+    part.outputs = std::move(layer.outputs);
+    layer = std::move(part);
   }
+  drop_inner_tensors(nodes, outputs);
   return nodes;
 }
 
@@ -211,7 +244,7 @@ CheckResult check_each_node(const Graph& graph, const ModelFile& model, const Ch
 CheckResult check_graph(const Graph& graph, const ModelFile& model, const CheckOptions& options,
                         const dla::Target& target, const std::optional<CacheFile>& cache) {
   CheckResult result = check_each_node(graph, model, options, target, cache);
-  if (graph.parser != Parser::Onnx) result.nodes = joined_by_name(std::move(result.nodes));
+  if (graph.parser != Parser::Onnx) result.nodes = joined_by_name(std::move(result.nodes), graph.outputs);
   return result;
 }
 

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(tandem
   board.cpp calibrate.cpp check.cpp compare.cpp convert.cpp data_flags.cpp exec.cpp explain.cpp fix.cpp infer.cpp
-  main.cpp model_flags.cpp named_values.cpp progress.cpp rules.cpp shared_flags.cpp trtexec_flags.cpp)
+  main.cpp model_flags.cpp named_values.cpp page_flag.cpp progress.cpp rules.cpp shared_flags.cpp trtexec_flags.cpp)
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(tandem PRIVATE tandem_api tandem_report CLI11::CLI11)
 target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

@@ -6,14 +6,17 @@
 
 #include "cli/command.h"
 #include "cli/model_flags.h"
+#include "cli/page_flag.h"
 #include "cli/terminal.h"
 #include "report/check_views.h"
+#include "report/html_views.h"
 
 namespace tandem::cli {
 namespace {
 
 struct CheckFlags {
   ModelFlags model;
+  PageFlag page;
   CheckOptions options;
   bool requires_dla = false;
   bool json = false;
@@ -21,7 +24,10 @@ struct CheckFlags {
 };
 
 ExitStatus run_check(const CheckFlags& flags) {
-  const CheckResult result = check(flags.model.required_file(), flags.options);
+  const ModelFile model = flags.model.required_file();
+  flags.page.check_path(model, flags.options);
+  const CheckResult result = check(model, flags.options);
+  if (flags.page.is_given()) flags.page.save(report::check_html(result, rules()), result.data_files);
   fmt::print("{}", flags.json ? report::check_json(result) : report::check_text(result, flags.verbose, terminal_ink()));
 
   return status_of(result.verdict, flags.requires_dla);
@@ -38,6 +44,7 @@ Command add_check(CLI::App& program) {
       ->allow_extra_args(false);
   add_require_flag(command, flags->requires_dla);
   command.add_flag("--json", flags->json, "Print one JSON object instead of text");
+  flags->page.add_to(command);
   command.add_flag("--verbose", flags->verbose, "List every cause, subgraph, node and inserted layer");
   flags->model.add_with_argument(command);
   return {&command, [flags] { return run_check(*flags); }};

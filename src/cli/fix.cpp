@@ -6,23 +6,40 @@
 
 #include "cli/command.h"
 #include "cli/model_flags.h"
+#include "cli/page_flag.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "report/fix_views.h"
+#include "report/html_views.h"
 
 namespace tandem::cli {
 namespace {
 
 struct FixFlags {
   ModelFlags model;
+  PageFlag page;
   FixOptions options{.progress = progress_on_stderr()};
   bool requires_dla = false;
   bool json = false;
   bool verbose = false;
 };
 
+/// How many parts a split makes shows only afterwards.
+std::vector<std::filesystem::path> likely_outputs(const FixOptions& options) {
+  if (!options.split_head) return {options.output, options.save_calib};
+  return {options.output, options.save_calib, sibling_of(options.output, ".pre.onnx"),
+          sibling_of(options.output, ".post.onnx")};
+}
+
 ExitStatus run_fix(const FixFlags& flags) {
-  const FixResult result = fix(flags.model.required_file(), flags.options);
+  const ModelFile model = flags.model.required_file();
+  flags.page.check_path(model, flags.options.build, flags.options.data, likely_outputs(flags.options));
+  const FixResult result = fix(model, flags.options);
+  if (flags.page.is_given()) {
+    std::vector<std::filesystem::path> taken = result.parts;
+    std::ranges::copy(result.before.data_files, std::back_inserter(taken));
+    flags.page.save(report::fix_html(result, rules()), taken);
+  }
   fmt::print("{}", flags.json ? report::fix_json(result) : report::fix_text(result, flags.verbose, terminal_ink()));
   if (result.after.verdict != Verdict::Rejected) return status_of(result.after.verdict, flags.requires_dla);
   std::fflush(stdout);
@@ -49,6 +66,7 @@ Command add_fix(CLI::App& program) {
   command.add_option("--tolerance", options.tolerance,
                      "The error that passes, as a share of the largest value; 1e-4 if exact");
   command.add_flag("--json", flags->json, "Print one JSON object instead of text");
+  flags->page.add_to(command);
   command.add_flag("--verbose", flags->verbose, "List the nodes of each rewrite, and every cause that remains");
   add_data_flags(command, options.data);
   flags->model.add_with_argument(command);

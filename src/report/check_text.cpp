@@ -20,20 +20,6 @@ constexpr size_t kLongestMessage = 380;
 
 size_t lines_in(std::string_view text) { return std::ranges::count(text, '\n'); }
 
-std::string summary(const CheckResult& result) {
-  if (result.verdict == Verdict::Rejected) return "TensorRT's ONNX parser refuses the model";
-  const std::string subgraphs = counted(result.subgraphs.size(), "DLA subgraph");
-  if (result.verdict == Verdict::Dla) return fmt::format("{}, nothing on the GPU", subgraphs);
-
-  const size_t inserted = std::ranges::count(result.inserted, Site::Gpu, &InsertedLayer::site);
-  std::string layers = counted(result.gpu_layers, "layer") + " on the GPU";
-  if (inserted > 0)
-    layers += fmt::format(", {} inserted", inserted == result.gpu_layers ? "all" : fmt::to_string(inserted));
-  if (result.verdict == Verdict::Gpu) return "nothing on the DLA, " + layers;
-  return fmt::format("{} with {} of the {}; {}", subgraphs, percent(result.dla_mac_share),
-                     result.macs > 0 ? "MACs" : "layers", layers);
-}
-
 Tone tone_of(Verdict verdict) {
   if (verdict == Verdict::Mixed) return Tone::Doubtful;
   return verdict == Verdict::Dla ? Tone::Good : Tone::Bad;
@@ -45,12 +31,6 @@ std::string cause(const Problem& problem, size_t number, bool is_verbose, Ink in
   return fmt::format("  {}. {}\n{}{}", number, ink(problem.id, Tone::Strong),
                      wrapped(is_verbose ? message : shortened(message, kLongestMessage), kIndent),
                      ink(wrapped(problem.remedy, kIndent), Tone::Advice));
-}
-
-std::string bytes_of(const std::vector<Crossing>& crossings) {
-  uint64_t bytes = 0;
-  for (const Crossing& crossing : crossings) bytes += crossing.bytes;
-  return human_bytes(bytes);
 }
 
 std::string subgraph_table(const CheckResult& result, bool is_verbose, Ink ink) {
@@ -118,6 +98,39 @@ std::string layer_tables(const CheckResult& result, Ink ink) {
                              fmt::join(tally, ", ")));
 }
 
+}  // namespace
+
+std::string verdict_summary(const CheckResult& result) {
+  if (result.verdict == Verdict::Rejected) return "TensorRT's ONNX parser refuses the model";
+  const std::string subgraphs = counted(result.subgraphs.size(), "DLA subgraph");
+  if (result.verdict == Verdict::Dla) return fmt::format("{}, nothing on the GPU", subgraphs);
+
+  const size_t inserted = std::ranges::count(result.inserted, Site::Gpu, &InsertedLayer::site);
+  std::string layers = counted(result.gpu_layers, "layer") + " on the GPU";
+  if (inserted > 0)
+    layers += fmt::format(", {} inserted", inserted == result.gpu_layers ? "all" : fmt::to_string(inserted));
+  if (result.verdict == Verdict::Gpu) return "nothing on the DLA, " + layers;
+  return fmt::format("{} with {} of the {}; {}", subgraphs, percent(result.dla_mac_share),
+                     result.macs > 0 ? "MACs" : "layers", layers);
+}
+
+std::string bytes_of(const std::vector<Crossing>& crossings) {
+  uint64_t bytes = 0;
+  for (const Crossing& crossing : crossings) bytes += crossing.bytes;
+  return human_bytes(bytes);
+}
+
+std::string caveat_lines(const CheckResult& result, Ink ink) {
+  std::string text;
+  if (const size_t count = std::ranges::count_if(result.nodes, &CheckedNode::uncertain)) {
+    text += fmt::format("{} tandem cannot judge {} and assumes the GPU. TensorRT may put more on the DLA.\n",
+                        ink("Uncertain:", Tone::Doubtful), counted(count, "node"));
+  }
+  if (!result.accepting_jetpack.empty())
+    text += fmt::format("The parser of JetPack {} takes it.\n", result.accepting_jetpack);
+  return text;
+}
+
 std::string learning_text(const CheckResult& result) {
   if (!result.learning) return "";
   const Learning& learning = *result.learning;
@@ -127,8 +140,6 @@ std::string learning_text(const CheckResult& result) {
   for (const std::string& note : learning.notes) text += wrapped(printable(note), "  ");
   return text;
 }
-
-}  // namespace
 
 std::string cache_text(const CheckResult& result) {
   if (!result.cache) return "";
@@ -147,13 +158,8 @@ std::string title_line(const CheckResult& result) {
 
 std::string verdict_lines(const CheckResult& result, Ink ink) {
   std::string text = fmt::format("Verdict: {} (predicted: {})\n",
-                                 ink(word_for(result.verdict), tone_of(result.verdict)), summary(result));
-  if (const size_t count = std::ranges::count_if(result.nodes, &CheckedNode::uncertain)) {
-    text += fmt::format("{} tandem cannot judge {} and assumes the GPU. TensorRT may put more on the DLA.\n",
-                        ink("Uncertain:", Tone::Doubtful), counted(count, "node"));
-  }
-  if (!result.accepting_jetpack.empty())
-    text += fmt::format("The parser of JetPack {} takes it.\n", result.accepting_jetpack);
+                                 ink(word_for(result.verdict), tone_of(result.verdict)), verdict_summary(result));
+  text += caveat_lines(result, ink);
   for (const std::string& note : result.notes) text += wrapped(printable("Note: " + note), "");
   return text + estimate_text(result) + cache_text(result) + learning_text(result);
 }

@@ -18,6 +18,18 @@ std::string check_json(const CheckResult& result);
 
 std::string title_line(const CheckResult& result);
 
+/// "2 DLA subgraphs with 98% of the MACs; 15 layers on the GPU".
+std::string verdict_summary(const CheckResult& result);
+
+/// Their sum, as in "549.2 KiB".
+std::string bytes_of(const std::vector<Crossing>& crossings);
+
+/// How many nodes are uncertain, and which JetPack would parse the model. A line each, where that applies.
+std::string caveat_lines(const CheckResult& result, Ink ink);
+
+/// Empty if no records were given.
+std::string learning_text(const CheckResult& result);
+
 /// Empty if there is no cache.
 std::string cache_text(const CheckResult& result);
 

@@ -17,11 +17,7 @@ constexpr size_t kRowsShown = 8;
 constexpr size_t kLongestName = 44;
 
 std::string verdict(const CompareResult& result, Ink ink) {
-  const std::string goal =
-      fmt::format("a cosine of {} on {}", result.options.min_cosine, counted(result.samples, "sample"));
-  std::string text =
-      result.passed ? fmt::format("Emulated, against FP32: {} reaches {}\n", ink("every output", Tone::Good), goal)
-                    : fmt::format("Emulated, against FP32: {} {}\n", ink("an output falls short of", Tone::Bad), goal);
+  std::string text = fmt::format("Emulated, against FP32: {}\n", outcome_of(result, ink));
   if (result.first_bad_layer)
     text +=
         fmt::format("First bad layer: {}\n", ink(printable(result.layers[*result.first_bad_layer].name), Tone::Bad));
@@ -35,9 +31,7 @@ std::string output_table(const CompareResult& result, bool is_verbose) {
     outputs.resize(kRowsShown);
   }
   Table table({{"Cosine", kRight}, {"SNR, dB", kRight}, {"Largest error", kRight}, {"Output"}});
-  for (const OutputAccuracy& output : outputs)
-    table.add({fmt::format("{:.6f}", output.cosine), decibels(output.sqnr_db),
-               fmt::format("{:.3g}", output.max_abs_error), output.name});
+  for (const OutputAccuracy& output : outputs) table.add(cells_of(output));
   const size_t others = result.outputs.size() - outputs.size();
   return '\n' + table.str() + (others > 0 ? fmt::format("  and {} better ones\n", others) : "");
 }
@@ -117,6 +111,18 @@ Json search_json(const CompareResult& result) {
 }  // namespace
 
 std::string decibels(double ratio) { return ratio >= kExactDb ? "exact" : fmt::format("{:.1f}", ratio); }
+
+std::string outcome_of(const CompareResult& result, Ink ink) {
+  const std::string goal =
+      fmt::format("a cosine of {} on {}", result.options.min_cosine, counted(result.samples, "sample"));
+  return result.passed ? fmt::format("{} reaches {}", ink("every output", Tone::Good), goal)
+                       : fmt::format("{} {}", ink("an output falls short of", Tone::Bad), goal);
+}
+
+std::vector<std::string> cells_of(const OutputAccuracy& output) {
+  return {fmt::format("{:.6f}", output.cosine), decibels(output.sqnr_db), fmt::format("{:.3g}", output.max_abs_error),
+          output.name};
+}
 
 std::string compare_text(const CompareResult& result, bool is_verbose, Ink ink) {
   std::string text = title_line(result.check) + verdict(result, ink) + output_table(result, is_verbose) +

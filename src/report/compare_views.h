@@ -11,6 +11,12 @@ std::string compare_text(const CompareResult& result, bool is_verbose, Ink ink =
 /// The object that docs/compare.md describes.
 std::string compare_json(const CompareResult& result);
 
+/// "every output reaches a cosine of 0.99 on 8 samples", or that one does not.
+std::string outcome_of(const CompareResult& result, Ink ink);
+
+/// Its cosine, its signal to noise, its largest error and its name.
+std::vector<std::string> cells_of(const OutputAccuracy& output);
+
 /// "38.5", or "exact".
 std::string decibels(double ratio);
 

@@ -7,7 +7,6 @@
 #include "report/text.h"
 
 namespace tandem::report {
-namespace {
 
 std::string judgement(const Estimate& estimate, Precision precision) {
   constexpr double kSlower = 1.25;
@@ -29,8 +28,6 @@ std::string judgement(const Estimate& estimate, Precision precision) {
   return text;
 }
 
-}  // namespace
-
 std::string rough(double value) {
   if (value <= 0) return "0";
   const double place = std::floor(std::log10(value)) - 1;
@@ -38,10 +35,14 @@ std::string rough(double value) {
   return fmt::format("{:.{}f}", std::round(value / unit) * unit, static_cast<int>(std::max(-place, 0.0)));
 }
 
+std::string error_words(const Estimate& estimate) {
+  return fmt::format("usually within a factor of {:.1f}", estimate.error_factor);
+}
+
 std::string estimate_text(const CheckResult& result) {
   if (!result.estimate) return "";
   const Estimate& estimate = *result.estimate;
-  const std::string error = fmt::format("(usually within a factor of {:.1f})", estimate.error_factor);
+  const std::string error = fmt::format("({})", error_words(estimate));
   if (!estimate.dla_ms) return fmt::format("Estimate: {} ms on the GPU {}\n", rough(estimate.gpu_ms), error);
   return fmt::format("Estimate: {} ms with the DLA, {} ms on the GPU alone {}\n{}", rough(*estimate.dla_ms),
                      rough(estimate.gpu_ms), error, wrapped(judgement(estimate, result.options.precision), "  "));

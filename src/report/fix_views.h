@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "report/text.h"
 #include "tandem/fix.h"
@@ -15,5 +16,21 @@ double added_macs(const FixResult& result);
 
 /// The object that docs/fix.md describes.
 std::string fix_json(const FixResult& result);
+
+// The parts of the text that the page shares.
+
+/// Rows of a title, the figure before and the figure after.
+std::vector<std::vector<std::string>> before_and_after(const FixResult& result);
+
+std::string rewrites_title(const FixResult& result);
+
+/// "2 nodes, +1.2 M MACs", or nothing.
+std::string facts_of(const AppliedRewrite& rewrite, Ink ink);
+
+/// The tensor, what it was, what it is, and the order of its elements.
+std::vector<std::string> cells_of(const IoChange& change);
+
+/// What running both models showed.
+std::string proof(const FixResult& result);
 
 }  // namespace tandem::report
