@@ -61,8 +61,8 @@ Progress Arguments::progress() const {
   const nb::handle listener = has("progress") ? nb::handle(values_["progress"]) : nb::handle();
   return [listener](std::string_view stage, int64_t done, int64_t total) {
     const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
     if (listener) listener(to_text(stage), done, total);
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
 }
 

@@ -2,6 +2,8 @@
 
 #include <nanobind/ndarray.h>
 
+#include <algorithm>
+
 #include "graph/data_type.h"
 #include "native/arguments.h"
 #include "tandem/error.h"

@@ -14,36 +14,31 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-const std::map<std::string, std::string_view> kScripts {
-  {"bash", R"(_tandem() { mapfile -t COMPREPLY < <("$1" --complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$2"); }
+constexpr std::string_view kBash = R"sh(_tandem() {
+  mapfile -t COMPREPLY < <("${1/#\~/$HOME}" --complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$2")
+}
 complete -o default -F _tandem tandem
-)"},
-  {
-    "zsh", R"(#compdef tandem
+)sh";
+
+constexpr std::string_view kZsh = R"sh(#compdef tandem
 _tandem() {
   local -a before=("${(@)words[2,CURRENT-1]}") found
   compset -P '--*=' && before+=("${IPREFIX%=}")
-  found=(${(f)" $($words[1]-- complete
-                  "${(@)before}"
-                  "$PREFIX") "})
-        if (($ #found));
-    then compadd - a found;
-    else _files;
-    fi
-  }
-  if
-    [[$funcstack[1] == _tandem]];
-  then _tandem;
-  else compdef _tandem tandem; fi
-)"},
-    {"fish", R"(function __tandem_words
+  found=(${(f)"$(${~words[1]} --complete "${(@)before}" "$PREFIX")"})
+  if (($#found)); then compadd -a found; else _files; fi
+}
+if [[ $funcstack[1] == _tandem ]]; then _tandem; else compdef _tandem tandem; fi
+)sh";
+
+constexpr std::string_view kFish = R"sh(function __tandem_words
     set -l before (commandline -opc)
     set -l word (commandline -ct)
     $before[1] --complete $before[2..] "$word"
 end
 complete -c tandem -n 'count (__tandem_words) >/dev/null' -f -a '(__tandem_words)'
-)"},
-};
+)sh";
+
+const std::map<std::string, std::string_view> kScripts{{"bash", kBash}, {"fish", kFish}, {"zsh", kZsh}};
 
 /// Empty for a file or free text. CLI11 tells an option's choices only as "TEXT:{fp16,int8}".
 Words values_of(const CLI::Option& option) {
