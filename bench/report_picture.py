@@ -1,4 +1,4 @@
-"""Remakes docs/report.png: the page of `check` for the tests' YOLOX-Nano, with a refused node selected."""
+"""Remakes docs/report.png: the page of `check` for a ShuffleNetV2, with a node on the GPU selected."""
 
 import io
 import os
@@ -13,21 +13,36 @@ from PIL import Image
 
 sys.path.append(str(ROOT / "tests/end_to_end"))
 import zoo
-import zoo_detectors
 from browser import start_browser, wait_for_paint
+
+
+def shufflenet_v2(net: zoo.Net, x: str) -> list[str]:
+    def branch(x: str, channels: int, stride: int) -> str:
+        return net.conv(net.depthwise(net.conv(x, channels), 3, stride, act=""), channels)
+
+    x = net.pool(net.conv(x, 24, 3, 2), 3, 2, 1)
+    for half, units, size in [(58, 4, 28), (116, 8, 14), (232, 4, 7)]:
+        for unit in range(units):
+            kept, worked = net.split(x, [half, half]) if unit else [net.conv(net.depthwise(x, 3, 2, act=""), half), x]
+            x = net.concat([kept, branch(worked, half, 1 if unit else 2)])
+            x = net.op("Transpose", net.op("Reshape", x, [1, 2, half, size, size]), perm=[0, 2, 1, 3, 4])
+            x = net.op("Reshape", x, [1, 2 * half, size, size])
+    return [net.classifier(net.conv(x, 1024), 1000)]
 
 
 def main() -> None:
     # The environment's fonts, so that the picture is the same on every machine.
     os.environ["FONTCONFIG_FILE"] = str(ROOT / "build/env/etc/fonts/fonts.conf")
     with tempfile.TemporaryDirectory() as folder, start_browser() as browser:
-        onnx.save(zoo.build(zoo_detectors.yolox_nano, [1, 3, 416, 416]), Path(folder) / "yolox_nano.onnx")
-        subprocess.run([TANDEM, "check", "yolox_nano.onnx", "--html", "page.html"], cwd=folder, check=True)
+        onnx.save(zoo.build(shufflenet_v2, [1, 3, 224, 224]), Path(folder) / "shufflenet_v2.onnx")
+        subprocess.run([TANDEM, "check", "shufflenet_v2.onnx", "--html", "page.html"], cwd=folder, check=True)
         browser.get((Path(folder) / "page.html").as_uri())
-        browser.execute_script("page.select(page.view.graph.causes[0].vertices[0])")
+        browser.execute_script("page.select(page.view.graph.causes[0].vertices[3])")
         wait_for_paint(browser)
         picture = Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(ROOT / "docs/report.png", optimize=True)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        ROOT / "docs/report.png", optimize=True
+    )
 
 
 if __name__ == "__main__":

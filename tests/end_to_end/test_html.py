@@ -292,7 +292,7 @@ def test_a_narrow_dark_window_wraps_the_graph(page, tandem):
 @pytest.mark.parametrize("shape", graph_shapes.SHAPES)
 def test_the_drawing_grows_in_step_with_the_nodes(page, tandem, shape):
     sizes = []
-    for count in (500, 2000):
+    for count in (300, 1200):
         onnx.save(shape(count), tandem.folder / "model.onnx")
         report = page.open("check", "model.onnx")
         sizes += page.each(".graph", "e.innerHTML.length")

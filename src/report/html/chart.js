@@ -1,6 +1,6 @@
 // The error by layer. The axis is the signal to noise, upside down, so that a taller bar is a larger error.
 
-const CHART = { height: 172, top: 30, bottom: 16, narrowestBar: 4, widestBar: 44, margin: 6 };
+const CHART = { height: 172, top: 30, bottom: 16, narrowestBar: 4, widestBar: 44, margin: 6, faintestError: 100 };
 
 /** From the words of the text view. What is no number is as bad as can be. */
 function decibelsOf(text) {
@@ -13,9 +13,10 @@ class ErrorChart {
 
   constructor(element, layers, onSelect) {
     this.layers = layers;
-    const ratios = layers.flatMap((layer) => [layer.own_db, layer.total_db]).map(decibelsOf).filter(Number.isFinite);
+    const ratios = layers.flatMap((layer) => [layer.own_db, layer.total_db]).map(decibelsOf)
+      .filter((ratio) => Math.abs(ratio) < CHART.faintestError);
     this.worst = clamp(-20 * Math.ceil(largest(ratios, (ratio) => -ratio) / 20), -40, 0);
-    this.best = clamp(20 * Math.ceil(largest(ratios, (ratio) => ratio + 5) / 20), 40, 100);
+    this.best = clamp(20 * Math.ceil(largest(ratios, (ratio) => ratio + 5) / 20), 40, CHART.faintestError);
 
     const pick = (index) => layers.length > 0 && onSelect(layers[clamp(index, 0, layers.length - 1)]);
     this.plot = html("div", {

@@ -12,7 +12,8 @@ function textWidth(text) {
 }
 
 function labelOf(vertex, showsNames) {
-  const text = shortened(vertex.kind === "inserted" || (!showsNames && vertex.op) ? vertex.op : vertex.name, LONGEST_LABEL);
+  const showsOp = vertex.kind === "inserted" || (vertex.kind === "node" && !showsNames);
+  const text = shortened(showsOp ? vertex.op.replace("Normalization", "Norm") : vertex.name, LONGEST_LABEL);
   if (vertex.isRefused) return `\u00d7 ${text}`;
   if (vertex.kind === "inserted") return `+ ${text}`;
   return vertex.uncertain ? `${text} ?` : text;
@@ -82,10 +83,10 @@ function boxesOf(row, check) {
   return runs.map((columns) => drawBox(row, columns, check));
 }
 
-/** The path of each vertex's wire within the row. */
+/** The pieces of wire in the row, each with its `source`, the `column` that it leads to, and its `reader` if it ends. */
 function wiresOf(row) {
-  const paths = new Map();
-  const add = (vertex, path) => paths.set(vertex, (paths.get(vertex) ?? "") + path);
+  const pieces = [];
+  const add = (source, column, reader, path) => pieces.push({ row, source, column: column.index, reader, path });
   const edgeOf = (item, column, side) => column.x + (column.width + side * item.width) / 2;
   row.columns.forEach((column, index) => {
     const before = row.columns[index - 1];
@@ -96,14 +97,15 @@ function wiresOf(row) {
       for (const feed of item.feeds) {
         const [x, y] = before ? [edgeOf(feed, before, 1), feed.y] : [0, row.carried.get(feed).y];
         const bend = y === item.y ? "" : `H${from}C${middle} ${y} ${middle} ${item.y} ${to} ${item.y}`;
-        add(feed.vertex, `M${x} ${y}${bend}H${edgeOf(item, column, -1)}`);
+        add(feed.vertex, column, item.isChip && item.vertex, `M${x} ${y}${bend}H${edgeOf(item, column, -1)}`);
       }
     }
   });
   for (const item of row.next?.carried.keys() ?? []) {
-    add(item.vertex, `M${edgeOf(item, row.columns.at(-1), 1)} ${item.y}H${row.width}`);
+    const last = row.columns.at(-1);
+    add(item.vertex, last, null, `M${edgeOf(item, last, 1)} ${item.y}H${row.width}`);
   }
-  return paths;
+  return pieces;
 }
 
 /** Where a wire is left out, its ends are rings under the chips, or diamonds if it is a crossing. */
@@ -124,14 +126,14 @@ function drawLooseEnds({ vertex, width, y }, column) {
 /** Notes each vertex's `chip`, `item` and `wires`, and in `owners` the vertex that an element stands for. */
 function drawRow(row, check, showsNames, owners) {
   const wires = wiresOf(row);
-  for (const [vertex, path] of wires) vertex.wires.push({ row, path });
+  for (const piece of wires) piece.source.wires.push(piece);
   const own = (element, vertex) => (owners.set(element, vertex), element);
   const shapes = [];
   let arrows = "";
   for (const column of row.columns) {
     for (const item of column.items) {
       const { vertex } = item;
-      if (isCrossing(item, column)) shapes.push(own(svg("path", { class: "crossing", d: diamond(column.x, item.y) }), vertex));
+      if (item.isCrossing) shapes.push(own(svg("path", { class: "crossing", d: diamond(column.x, item.y) }), vertex));
       if (!item.isChip) continue;
       Object.assign(vertex, { item, chip: own(drawChip(item, column, labelOf(vertex, showsNames)), vertex) });
       shapes.push(vertex.chip, drawLooseEnds(item, column));
@@ -141,7 +143,7 @@ function drawRow(row, check, showsNames, owners) {
   row.traced = svg("path", { class: "traced" });
   return svg("svg", { viewBox: `0 0 ${row.width} ${row.height}`, "aria-hidden": true },
     boxesOf(row, check),
-    svg("path", { class: "wires", d: [...wires.values()].join("") }),
+    svg("path", { class: "wires", d: wires.map(({ path }) => path).join("") }),
     svg("path", { class: "arrows", d: arrows }),
     row.traced, shapes);
 }

@@ -2,6 +2,7 @@
 
 const SCALES = [0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.15, 1.3, 1.6, 2];
 const READABLE_SCALE = 0.8;
+const USUAL_SCALE = 0.9;
 const GENEROUS_SCALE = 1.3;
 
 class GraphView {
@@ -38,7 +39,7 @@ class GraphView {
     const width = this.element.clientWidth;
     if (width > 0 && width !== this.width) {
       this.width = width;
-      this.draw(this.scale ?? this.fittingScale(READABLE_SCALE) ?? 1);
+      this.draw(this.scale ?? this.fittingScale(READABLE_SCALE) ?? USUAL_SCALE);
     }
     this.showWindow();
   }
@@ -126,9 +127,10 @@ class GraphView {
     if (!vertex?.chip) return;
     vertex.chip.classList.add("selected");
     const paths = new Map();
-    for (const { row, path } of [vertex, ...vertex.sources].flatMap(({ wires }) => wires)) {
-      paths.set(row, (paths.get(row) ?? "") + path);
-    }
+    const leadsHere = ({ source, reader, column }) =>
+      reader ? reader === vertex : column < vertex.column && vertex.column <= source.reach;
+    const incoming = vertex.sources.flatMap(({ wires }) => wires.filter(leadsHere));
+    for (const { row, path } of incoming.concat(vertex.wires)) paths.set(row, (paths.get(row) ?? "") + path);
     for (const [row, path] of paths) row.traced.setAttribute("d", path);
     this.reveal(vertex);
   }

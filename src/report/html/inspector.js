@@ -33,7 +33,7 @@ class Inspector {
     const rowsOf = (role, tensors, otherEnd) => {
       const rows = tensors.slice(0, MOST_TENSORS_LISTED).map((tensor) => {
         const other = otherEnd(tensor);
-        const name = tensor.name ?? other?.name ?? "";
+        const name = tensor.name ?? (other ? `${role === "in" ? "from" : "to"} ${other.name}` : "");
         return [
           role === "in" && tensor.constant ? "constant" : role,
           html("code", {}, shapeText(tensor.shape)),

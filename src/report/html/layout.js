@@ -79,6 +79,7 @@ function orderItems(columns) {
     column.items = previous = children.flat().concat(orphans);
     column.items.forEach((item, place) => {
       item.place = place;
+      item.isCrossing = isCrossing(item, column);
       tips.set(item.vertex, item);
     });
   }

@@ -21,8 +21,8 @@ class Overview {
     return stages.map((own, stage) => {
       const hasGpu = own.some(({ members }) => members.some(({ device }) => device === "gpu"));
       if (!isSubgraphStage(stage) && !hasGpu) return null;
-      const [device, label] = isSubgraphStage(stage) ? ["dla", `DLA ${(stage - 1) / 2}`] : ["gpu", "GPU"];
-      const part = html("div", { class: `stage ${device}`, title: label }, html("span", {}, label));
+      const [device, number] = isSubgraphStage(stage) ? ["dla", ` ${(stage - 1) / 2}`] : ["gpu", ""];
+      const part = html("div", { class: `stage ${device}` }, html("span", {}, device.toUpperCase()), html("b", {}, number));
       return this.span(part, own[0].index, own.at(-1).index);
     });
   }

@@ -48,14 +48,16 @@ function card(page, view, vertices, className, heading, ...lines) {
   return button;
 }
 
+function tallyOf(vertices) {
+  const inserted = vertices.filter(({ kind }) => kind === "inserted").length;
+  const nodes = vertices.length - inserted;
+  return [nodes > 0 && counted(nodes, "node"), inserted > 0 && `${inserted} inserted`].filter(Boolean).join(", ");
+}
+
 function causesOf(page, view, title) {
   const cards = view.graph.causes.map(({ number, id, message, remedy, vertices }) =>
     card(page, view, vertices, "cause",
-      [
-        html("span", { class: "number" }, String(number)),
-        html("code", {}, id),
-        vertices.length > 0 && html("small", {}, counted(vertices.length, vertices.some(({ node }) => node) ? "layer" : "node")),
-      ],
+      [html("span", { class: "number" }, String(number)), html("code", {}, id), html("small", {}, tallyOf(vertices))],
       html("span", {}, shortened(message, 380)),
       html("span", { class: "remedy" }, remedy)));
   return cards.length > 0 && section(title, cards);

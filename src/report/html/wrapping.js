@@ -1,11 +1,15 @@
 // Breaks the columns into rows, as words into lines, and gives every item its coordinates within its row.
 
 const CHIP_HEIGHT = 22;
+const CROSSING_HEIGHT = 6;
 const ROW_MARGIN = 14;
 const BOX_TITLE_HEIGHT = 20;
 const BOX_PADDING = 9;
 
-const heightOf = (item) => (item.isChip ? CHIP_HEIGHT : 0);
+function heightOf(item) {
+  if (item.isChip) return CHIP_HEIGHT;
+  return item.isCrossing ? CROSSING_HEIGHT : 0;
+}
 
 /** The room before a column grows with how far its wires have to climb. */
 function gapBefore(column) {
