@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import onnx
 from common import ROOT, TANDEM
 from PIL import Image
@@ -30,19 +31,29 @@ def shufflenet_v2(net: zoo.Net, x: str) -> list[str]:
     return [net.classifier(net.conv(x, 1024), 1000)]
 
 
+def with_palette(picture: Image.Image) -> Image.Image:
+    """In 256 colours, for its size. The commonest stay exact, or the backgrounds would take on a tint."""
+    colours, places, counts = np.unique(np.reshape(picture, (-1, 3)), axis=0, return_inverse=True, return_counts=True)
+    spread = np.reshape(picture.quantize(224, Image.Quantize.MAXCOVERAGE).getpalette() or [], (-1, 3))[:224]
+    palette = np.concatenate([colours[np.argsort(-counts)[:32]], spread]).astype(np.int32)
+    nearest = np.square(colours[:, None] - palette).sum(axis=2).argmin(axis=1).astype(np.uint8)
+    result = Image.fromarray(nearest[places].reshape(picture.height, picture.width))
+    result.putpalette(palette.astype(np.uint8).tobytes())
+    return result
+
+
 def main() -> None:
     # The environment's fonts, so that the picture is the same on every machine.
     os.environ["FONTCONFIG_FILE"] = str(ROOT / "build/env/etc/fonts/fonts.conf")
     with tempfile.TemporaryDirectory() as folder, start_browser() as browser:
         onnx.save(zoo.build(shufflenet_v2, [1, 3, 224, 224]), Path(folder) / "shufflenet_v2.onnx")
-        subprocess.run([TANDEM, "check", "shufflenet_v2.onnx", "--html", "page.html"], cwd=folder, check=True)
+        subprocess.run([TANDEM, "check", "shufflenet_v2.onnx", "--html", "page.html"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         browser.get((Path(folder) / "page.html").as_uri())
-        browser.execute_script("page.select(page.view.graph.causes[0].vertices[3])")
+        browser.execute_script("page.select(page.view.graph.causes[0].vertices[4])")
+        browser.execute_script("page.view.zoom(1)")
         wait_for_paint(browser)
         picture = Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        ROOT / "docs/report.png", optimize=True
-    )
+    with_palette(picture).save(ROOT / "docs/report.png", optimize=True)
 
 
 if __name__ == "__main__":

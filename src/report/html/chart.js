@@ -20,11 +20,13 @@ class ErrorChart {
 
     const pick = (index) => layers.length > 0 && onSelect(layers[clamp(index, 0, layers.length - 1)]);
     this.plot = html("div", {
-      class: "plot", tabindex: 0, role: "application", "aria-label": "Error by layer. The arrow keys move between layers.",
+      class: "plot", tabindex: 0, role: "application",
+      "aria-label": "Error by layer. The arrow keys move between layers.",
       click: (event) => pick(this.indexAt(event)),
       pointermove: (event) => this.describe(layers[this.indexAt(event)]),
       keydown: (event) => {
-        const index = { ArrowLeft: this.selected - 1, ArrowRight: this.selected + 1, Home: 0, End: Infinity }[event.key];
+        const { selected } = this;
+        const index = { ArrowLeft: selected - 1, ArrowRight: selected + 1, Home: 0, End: Infinity }[event.key];
         if (index === undefined) return;
         event.preventDefault();
         pick(index);
@@ -70,7 +72,8 @@ class ErrorChart {
 
   axis() {
     return svg("svg", { class: "axis", width: 62, height: CHART.height, "aria-hidden": true },
-      svg("text", { transform: `translate(11 ${this.yOf((this.best + this.worst) / 2)}) rotate(-90)` }, "Signal to noise, dB"),
+      svg("text", { transform: `translate(11 ${this.yOf((this.best + this.worst) / 2)}) rotate(-90)` },
+        "Signal to noise, dB"),
       this.levels.map((level) => svg("text", { class: "level", x: 54, y: this.yOf(level) + 4 }, String(level))));
   }
 
@@ -103,7 +106,8 @@ class ErrorChart {
     const width = Math.floor(Math.max(room, pitch * this.layers.length)) + 2 * CHART.margin;
     const firstBad = this.layers.findIndex((layer) => layer.isFirstBad);
     const totals = this.layers.map((layer, index) => `${this.xOf(index)},${this.yOf(decibelsOf(layer.total_db))}`);
-    this.cursor = svg("rect", { class: "cursor", y: CHART.top - 14, width: pitch, height: CHART.height - CHART.top + 13 });
+    const y = CHART.top - 14;
+    this.cursor = svg("rect", { class: "cursor", y, width: pitch, height: CHART.height - y - 1 });
     refill(this.plot, svg("svg", { width, height: CHART.height, "aria-hidden": true },
       svg("path", { class: "grid", d: this.levels.map((level) => `M0 ${this.yOf(level)}H${width}`).join("") }),
       this.cursor,
@@ -135,7 +139,9 @@ function layersOf(data, graph) {
     const layer = { ...measured, isFirstBad: index === data.first_bad_layer, wantsFp16: kept.has(index) };
     layer.vertices = measured.nodes.map((place) => graph.nodes[place]);
     layer.flags = [
-      layer.isFirstBad && "The first bad layer", layer.overflow > 0 && "It overflows FP16", layer.wantsFp16 && "Keep it in FP16",
+      layer.isFirstBad && "The first bad layer",
+      layer.overflow > 0 && "It overflows FP16",
+      layer.wantsFp16 && "Keep it in FP16",
     ].filter(Boolean);
     for (const vertex of layer.vertices) {
       if (!vertex.layer?.isFirstBad) vertex.layer = layer;

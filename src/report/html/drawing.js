@@ -64,7 +64,8 @@ function drawBox(row, columns, check) {
   const [opens, closes] = [first.border === "entry", last.border === "exit"];
   const [left, right] = [opens ? first.x : 0, closes ? last.x : row.width];
   const isOwn = ({ vertex }) => vertex.stage === first.stage || vertex.reachedStages.has(first.stage);
-  const lowest = largest(columns.flatMap((column) => column.items).filter(isOwn), (item) => item.y + heightOf(item) / 2);
+  const items = columns.flatMap((column) => column.items).filter(isOwn);
+  const lowest = largest(items, (item) => item.y + heightOf(item) / 2);
   const number = (first.stage - 1) / 2;
   const [title, ending] = boxTitles(check, number, right - left, opens, closes);
   const x = opens ? left : -20;
@@ -83,7 +84,7 @@ function boxesOf(row, check) {
   return runs.map((columns) => drawBox(row, columns, check));
 }
 
-/** The pieces of wire in the row, each with its `source`, the `column` that it leads to, and its `reader` if it ends. */
+/** The row's pieces of wire. Each has a `source`, a `column` that it leads to, and a `reader` if it ends there. */
 function wiresOf(row) {
   const pieces = [];
   const add = (source, column, reader, path) => pieces.push({ row, source, column: column.index, reader, path });

@@ -9,7 +9,7 @@ function filled(element, attributes, children) {
   return element;
 }
 
-/** An attribute that is a function listens to the event of its name. Children may be nested, and empty ones are skipped. */
+/** A function among the attributes listens to that event. Children may be nested, and empty ones are skipped. */
 function html(tag, attributes = {}, ...children) {
   return filled(document.createElement(tag), attributes, children);
 }

@@ -78,7 +78,8 @@ class GraphView {
     for (const vertex of this.graph.drawn) vertex.wires = [];
     refill(this.element, this.rows.map((row) => {
       const holder = html("div", { class: "row" }, drawRow(row, this.graph.check, this.showsNames, this.owners));
-      Object.assign(holder.style, { width: `${Math.floor(row.width * scale + 0.01)}px`, height: `${row.height * scale}px` });
+      holder.style.width = `${Math.floor(row.width * scale + 0.01)}px`;
+      holder.style.height = `${row.height * scale}px`;
       return holder;
     }));
     if (anchor) this.element.scrollTop = anchor.row.top * scale;
@@ -109,7 +110,8 @@ class GraphView {
     if (!vertex || shape.querySelector("title")) return;
     const name = shortened(vertex.name, 120);
     const heading = shape === vertex.chip ? `${name}, ${placementText(vertex)}` : `Crosses the border, from ${name}`;
-    shape.append(svg("title", {}, [heading, ...vertex.outputs.slice(0, 4).map((tensor) => shapeText(tensor.shape))].join("\n")));
+    const shapes = vertex.outputs.slice(0, 4).map((tensor) => shapeText(tensor.shape));
+    shape.append(svg("title", {}, [heading, ...shapes].join("\n")));
   }
 
   mark(vertices) {

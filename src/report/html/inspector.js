@@ -21,12 +21,14 @@ class Inspector {
         html("h3", {}, name),
         vertex && html("span", { class: "placement" }, isPredicted && "Predicted: ", placementText(vertex)),
         html("button", { "aria-label": "Close", click: () => this.onSelect(null) }, "\u00d7")),
-      html("div", { class: "panes" }, vertex && this.tensors(vertex), layer && this.accuracy(layer), vertex && this.reasons(vertex)));
+      html("div", { class: "panes" },
+        vertex && this.tensors(vertex), layer && this.accuracy(layer), vertex && this.reasons(vertex)));
     this.element.scrollTop = 0;
   }
 
   link(vertex, text = vertex.name) {
-    return html("button", { class: "link", title: shortened(text, 400), click: () => this.onSelect(vertex) }, shortened(text, 60));
+    return html("button", { class: "link", title: shortened(text, 400), click: () => this.onSelect(vertex) },
+      shortened(text, 60));
   }
 
   tensors(vertex) {
@@ -53,7 +55,8 @@ class Inspector {
 
   accuracy(layer) {
     const facts = [
-      `Cosine ${layer.cosine}`, `largest value ${layer.range}`, `${layer.overflow} overflow`, `${layer.saturation} saturated`,
+      `Cosine ${layer.cosine}`, `largest value ${layer.range}`,
+      `${layer.overflow} overflow`, `${layer.saturation} saturated`,
     ];
     return html("div", { class: "accuracy" },
       table("figures", [
@@ -73,8 +76,9 @@ class Inspector {
         html("p", {}, html("code", {}, cause.id), " ", cause.message), html("p", { class: "remedy" }, cause.remedy)));
     }
     if (vertex.node) parts.unshift(html("p", {}, "TensorRT inserts this layer for ", this.link(vertex.node), "."));
-    if (!vertex.isDrawn) parts.push(html("p", { class: "quiet" }, "It follows from weights and shapes alone, and is not drawn."));
-    if (parts.length === 0 && vertex.device === "dla" && !vertex.layer) parts.push(html("p", { class: "quiet" }, "It breaks no rule."));
+    const remark = (text) => parts.push(html("p", { class: "quiet" }, text));
+    if (!vertex.isDrawn) remark("It follows from weights and shapes alone, and is not drawn.");
+    if (parts.length === 0 && vertex.device === "dla" && !vertex.layer) remark("It breaks no rule.");
     return parts.length > 0 && html("div", {}, parts);
   }
 
@@ -86,6 +90,7 @@ class Inspector {
     return html("div", { class: "reason" },
       html("p", {}, html("code", { title: rule?.requirement ?? "" }, id), " ", capitalized(message), "."),
       remedy && html("p", { class: "remedy" }, remedy),
-      rule && html("p", { class: "quiet sources" }, capitalized(rule.confidence), rule.sources.map((one) => [" \u00b7 ", source(one)])));
+      rule && html("p", { class: "quiet sources" },
+        capitalized(rule.confidence), rule.sources.map((one) => [" \u00b7 ", source(one)])));
   }
 }

@@ -1,7 +1,7 @@
 // Puts the vertices in columns, and orders each column. Nothing here knows of pixels.
 //
 // The stages follow each other as they run: stage 2k + 1 is DLA subgraph k, and the even ones hold what lies between.
-// A subgraph has its columns to itself, so its box holds nothing else. An empty column at each end is for the crossings.
+// A subgraph has its columns to itself, so its box holds nothing else. One more at each end is for the crossings.
 
 /** A wire takes a place in every column that it passes. Limiting the long ones keeps the cost linear. */
 const SHORT_WIRE_COLUMNS = 12;
@@ -74,7 +74,8 @@ function orderItems(columns) {
       const own = children[item.place];
       const goesOn = item.vertex.reach > column.index;
       if (goesOn) own.push({ vertex: item.vertex, feeds: [item], isChip: false });
-      item.heir = goesOn && !item.isChip ? own.at(-1) : own[0];
+      // A wire from afar goes straight on. One that has only just crossed a border still leads to its first reader.
+      item.heir = goesOn && item.vertex.column < column.index - 3 ? own.at(-1) : own[0];
     }
     column.items = previous = children.flat().concat(orphans);
     column.items.forEach((item, place) => {

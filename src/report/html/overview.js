@@ -4,7 +4,7 @@ class Overview {
   constructor(columns, onPick) {
     this.count = columns.length;
     this.ticks = svg("path");
-    this.window = html("div", { class: "window" });
+    this.window = html("div", { class: "window", hidden: "" });
     const click = (event) => {
       const { left, width } = this.element.getBoundingClientRect();
       onPick(columns[clamp(Math.floor(((event.clientX - left) / width) * this.count), 0, this.count - 1)]);
@@ -22,7 +22,8 @@ class Overview {
       const hasGpu = own.some(({ members }) => members.some(({ device }) => device === "gpu"));
       if (!isSubgraphStage(stage) && !hasGpu) return null;
       const [device, number] = isSubgraphStage(stage) ? ["dla", ` ${(stage - 1) / 2}`] : ["gpu", ""];
-      const part = html("div", { class: `stage ${device}` }, html("span", {}, device.toUpperCase()), html("b", {}, number));
+      const part = html("div", { class: `stage ${device}` },
+        html("span", {}, device.toUpperCase()), html("b", {}, number));
       return this.span(part, own[0].index, own.at(-1).index);
     });
   }

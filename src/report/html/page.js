@@ -22,7 +22,8 @@ class Page {
       this.chart = new ErrorChart(byId("chart"), this.layers, (layer) => this.selectLayer(layer));
     }
     refill(byId("summary"), { check: checkSummary, fix: fixSummary, compare: compareSummary }[command](this, data));
-    refill(byId("overviews"), this.views.map((view, index) => this.overviewOf(view, after && ["Before", "After"][index])));
+    refill(byId("overviews"),
+      this.views.map((view, index) => this.overviewOf(view, after && ["Before", "After"][index])));
     refill(byId("graphs"), this.views.map((view) => view.element));
     this.listen();
     this.show(this.views.at(-1));
@@ -82,6 +83,7 @@ class Page {
       other.element.hidden = other !== view;
       other.tab?.setAttribute("aria-pressed", other === view);
     }
+    byId("condition").hidden = view.graph.check.verdict !== "rejected";
     refill(byId("legend"), legendOf(view.graph));
     view.refresh();
     this.find();
@@ -121,7 +123,7 @@ class Page {
     this.clearMarks();
     if (wasPressed) return;
     this.show(view);
-    this.mark(vertices, card);
+    this.mark(vertices.toSorted((one, other) => (one.column ?? 0) - (other.column ?? 0)), card);
     // In a narrow window the graph is under the summary.
     view.element.scrollIntoView({ block: "nearest" });
   }

@@ -16,7 +16,8 @@ function verdictOf(check, label) {
 }
 
 function commandBox(command) {
-  const code = html("code", {}, command);
+  // A word is a block of its own, or lines would break between the dashes of a flag.
+  const code = html("code", {}, command.split(/( )/).map((word) => (word === " " ? word : html("span", {}, word))));
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(code);
     // Where the browser denies the clipboard, the command is at least selected.
@@ -79,7 +80,8 @@ function fixSummary(page, data) {
     card(page, before, nodes.map((place) => before.graph.nodes[place]), "rewrite",
       [html("code", {}, id), html("small", {}, facts)], html("span", {}, description)));
   const changes = data.io_changes.map(([tensor, was, is, elements]) =>
-    html("p", { class: "change" }, html("b", {}, tensor), html("code", {}, `${was} \u2192 ${is}`), `Elements: ${elements}`));
+    html("p", { class: "change" },
+      html("b", {}, tensor), html("code", {}, `${was} \u2192 ${is}`), `Elements: ${elements}`));
   const files = [...data.parts, data.cache].filter(Boolean);
   return [
     verdictOf(data.after, "Verdict after the fix, predicted"),
@@ -91,7 +93,8 @@ function fixSummary(page, data) {
     causesOf(page, after, "What remains"),
     remarks(data.notes),
     estimateOf(data.after),
-    section(data.parts.length > 1 ? "Wrote, in running order" : "Wrote", files.map((file) => html("p", {}, html("code", {}, file)))),
+    section(data.parts.length > 1 ? "Wrote, in running order" : "Wrote",
+      files.map((file) => html("p", {}, html("code", {}, file)))),
     data.trtexec && section("Next, build it on the board", commandBox(data.trtexec)),
     data.trtexec_standalone && section("Or as a standalone loadable", commandBox(data.trtexec_standalone)),
     causesOf(page, before, "Root causes before the fix"),
@@ -100,13 +103,16 @@ function fixSummary(page, data) {
 
 function compareSummary(page, data) {
   const bad = page.layers[data.first_bad_layer];
+  const passed = bad ? ["Passed, with a bad layer", "doubtful"] : ["Passed", "good"];
+  const [title, tone] = data.passed ? passed : ["Falls short", "bad"];
   const advice = data.advice.map(({ text, command }) => [html("p", {}, text), command && commandBox(command)]);
   const outputs = data.outputs.map(([cosine, ratio, error, name]) => [shortened(name, 80), cosine, ratio, error]);
   return [
-    headline("Emulated, against FP32", data.passed ? "Passed" : "Falls short", data.passed ? "good" : "bad", data.outcome),
+    headline("Emulated, against FP32", title, tone, data.outcome),
     bad && section("First bad layer",
       html("button", { class: "card first-bad", click: () => page.selectLayer(bad) },
-        html("span", { class: "title" }, html("span", { class: "number" }, "!"), html("code", {}, shortened(bad.name, 200))),
+        html("span", { class: "title" },
+          html("span", { class: "number" }, "!"), html("code", {}, shortened(bad.name, 200))),
         html("span", {}, `${bad.op} on the ${bad.device.toUpperCase()}, in ${bad.precision}`))),
     advice.length > 0 && section("Advice", advice),
     html("section", {}, table("figures", [["Output", "Cosine", "SNR, dB", "Largest error"], ...outputs])),

@@ -13,7 +13,8 @@ function heightOf(item) {
 
 /** The room before a column grows with how far its wires have to climb. */
 function gapBefore(column) {
-  const climbOf = (item) => largest(item.feeds, (feed) => (feed.heir === item ? 0 : Math.abs(feed.place - item.place) + 1));
+  const climbOf = (item) =>
+    largest(item.feeds, (feed) => (feed.heir === item ? 0 : Math.abs(feed.place - item.place) + 1));
   return 12 + Math.min(3 * largest(column.items, climbOf), 30);
 }
 
