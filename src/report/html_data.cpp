@@ -1,5 +1,7 @@
 #include "report/html_data.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 #include <set>

@@ -295,13 +295,15 @@ def test_the_drawing_grows_in_step_with_the_nodes(page, tandem, shape):
     for count in (300, 1200):
         onnx.save(shape(count), tandem.folder / "model.onnx")
         report = page.open("check", "model.onnx")
+        last = report["nodes"][-1]
+        page.browser.execute_script("arguments[0].value = arguments[1]", page.one("#search"), last["name"][:-1])
+        page.one("#search").send_keys(last["name"][-1], Keys.ENTER)
+        assert (page.selected(), page.labels(".selected.marked")) == (last["name"], [last["op"]])
+        # The rows of a large graph are otherwise drawn only near the view.
+        page.browser.execute_script("page.view.fill(page.view.rows)")
+        assert page.each(".graph", "e.querySelectorAll('.chip.node').length") == [len(report["nodes"])]
         sizes += page.each(".graph", "e.innerHTML.length")
     assert sizes[1] < 5 * sizes[0]
-    assert page.each(".graph", "e.querySelectorAll('.chip.node').length") == [len(report["nodes"])]
-    last = report["nodes"][-1]["name"]
-    page.browser.execute_script("arguments[0].value = arguments[1]", page.one("#search"), last[:-1])
-    page.one("#search").send_keys(last[-1], Keys.ENTER)
-    assert page.selected() == last
 
 
 COMMANDS = [["check"], ["fix", "-o", "fixed.onnx"], ["compare", "--data=data.npy"]]

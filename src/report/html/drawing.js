@@ -32,8 +32,14 @@ function placementText(vertex) {
 }
 
 function chipClass(vertex) {
-  return ["chip", vertex.kind, vertex.device, vertex.isRefused && "refused", vertex.fault && "faulty"]
-    .filter(Boolean).join(" ");
+  const states = { refused: vertex.isRefused, faulty: vertex.fault, marked: vertex.marked, selected: vertex.selected };
+  return ["chip", vertex.kind, vertex.device, ...Object.keys(states).filter((name) => states[name])].join(" ");
+}
+
+/** The state is "marked" or "selected". The chip may not have been drawn yet. */
+function setState(vertex, state, isOn) {
+  vertex[state] = isOn;
+  vertex.chip?.classList.toggle(state, isOn);
 }
 
 function drawChip({ vertex, width, y }, column, label) {
@@ -87,7 +93,7 @@ function boxesOf(row, check) {
 /** The row's pieces of wire. Each has a `source`, a `column` that it leads to, and a `reader` if it ends there. */
 function wiresOf(row) {
   const pieces = [];
-  const add = (source, column, reader, path) => pieces.push({ row, source, column: column.index, reader, path });
+  const add = (source, column, reader, path) => pieces.push({ source, column: column.index, reader, path });
   const edgeOf = (item, column, side) => column.x + (column.width + side * item.width) / 2;
   row.columns.forEach((column, index) => {
     const before = row.columns[index - 1];
@@ -124,10 +130,9 @@ function drawLooseEnds({ vertex, width, y }, column) {
   ];
 }
 
-/** Notes each vertex's `chip`, `item` and `wires`, and in `owners` the vertex that an element stands for. */
+/** Notes the row's `wires`, each vertex's `chip`, and in `owners` the vertex that an element stands for. */
 function drawRow(row, check, showsNames, owners) {
-  const wires = wiresOf(row);
-  for (const piece of wires) piece.source.wires.push(piece);
+  row.wires = wiresOf(row);
   const own = (element, vertex) => (owners.set(element, vertex), element);
   const shapes = [];
   let arrows = "";
@@ -136,7 +141,7 @@ function drawRow(row, check, showsNames, owners) {
       const { vertex } = item;
       if (item.isCrossing) shapes.push(own(svg("path", { class: "crossing", d: diamond(column.x, item.y) }), vertex));
       if (!item.isChip) continue;
-      Object.assign(vertex, { item, chip: own(drawChip(item, column, labelOf(vertex, showsNames)), vertex) });
+      vertex.chip = own(drawChip(item, column, labelOf(vertex, showsNames)), vertex);
       shapes.push(vertex.chip, drawLooseEnds(item, column));
       if (item.feeds.length > 0) arrows += `M${column.x + (column.width - item.width) / 2} ${item.y}l-5 -3v6z`;
     }
@@ -144,7 +149,7 @@ function drawRow(row, check, showsNames, owners) {
   row.traced = svg("path", { class: "traced" });
   return svg("svg", { viewBox: `0 0 ${row.width} ${row.height}`, "aria-hidden": true },
     boxesOf(row, check),
-    svg("path", { class: "wires", d: wires.map(({ path }) => path).join("") }),
+    svg("path", { class: "wires", d: row.wires.map(({ path }) => path).join("") }),
     svg("path", { class: "arrows", d: arrows }),
     row.traced, shapes);
 }

@@ -4,6 +4,8 @@ const SCALES = [0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.15, 1.3, 1.6,
 const READABLE_SCALE = 0.8;
 const USUAL_SCALE = 0.9;
 const GENEROUS_SCALE = 1.3;
+/** A larger graph fits no screen at a readable scale, and its rows are drawn only when they come near the view. */
+const MOST_DRAWN_AT_ONCE = 600;
 
 class GraphView {
   owners = new WeakMap();
@@ -14,6 +16,7 @@ class GraphView {
 
   constructor(graph, onSelect) {
     this.graph = graph;
+    this.isLarge = graph.drawn.length > MOST_DRAWN_AT_ONCE;
     this.columns = layOut(graph.drawn);
     this.sequence = this.columns.flatMap(({ items }) => items.filter((item) => item.isChip).map((item) => item.vertex));
     this.overview = new Overview(this.columns, (column) => {
@@ -39,7 +42,7 @@ class GraphView {
     const width = this.element.clientWidth;
     if (width > 0 && width !== this.width) {
       this.width = width;
-      this.draw(this.scale ?? this.fittingScale(READABLE_SCALE) ?? USUAL_SCALE);
+      this.draw(this.scale ?? (this.isLarge ? null : this.fittingScale(READABLE_SCALE)) ?? USUAL_SCALE);
     }
     this.showWindow();
   }
@@ -75,17 +78,23 @@ class GraphView {
     this.scale = scale;
     this.measure();
     this.rows = wrap(this.columns, this.width / scale).rows;
-    for (const vertex of this.graph.drawn) vertex.wires = [];
-    refill(this.element, this.rows.map((row) => {
-      const holder = html("div", { class: "row" }, drawRow(row, this.graph.check, this.showsNames, this.owners));
-      holder.style.width = `${Math.floor(row.width * scale + 0.01)}px`;
-      holder.style.height = `${row.height * scale}px`;
-      return holder;
-    }));
+    for (const row of this.rows) {
+      row.element = html("div", { class: "row" });
+      row.element.style.width = `${Math.floor(row.width * scale + 0.01)}px`;
+      row.element.style.height = `${row.height * scale}px`;
+    }
+    refill(this.element, this.rows.map((row) => row.element));
     if (anchor) this.element.scrollTop = anchor.row.top * scale;
-    this.mark(this.marked);
-    this.select(this.selected);
+    if (!this.isLarge) this.fill(this.rows);
+    this.reveal(this.selected);
     this.showWindow();
+  }
+
+  fill(rows) {
+    for (const row of rows.filter(({ wires }) => !wires)) {
+      row.element.append(drawRow(row, this.graph.check, this.showsNames, this.owners));
+      this.trace(row);
+    }
   }
 
   rowAt(y) {
@@ -96,6 +105,7 @@ class GraphView {
     const { scrollTop, clientHeight } = this.element;
     if (this.rows.length === 0 || clientHeight === 0) return;
     const [first, last] = [this.rowAt(Math.max(scrollTop, 0)), this.rowAt(scrollTop + clientHeight)];
+    this.fill(this.rows.slice(Math.max(first.index - 4, 0), last.index + 5));
     this.overview.showWindow(first.columns[0].index, last.columns.at(-1).index);
   }
 
@@ -115,34 +125,39 @@ class GraphView {
   }
 
   mark(vertices) {
-    for (const vertex of this.marked) vertex.chip?.classList.remove("marked");
-    for (const vertex of vertices) vertex.chip?.classList.add("marked");
+    for (const vertex of this.marked) setState(vertex, "marked", false);
+    for (const vertex of vertices) setState(vertex, "marked", true);
     this.marked = vertices;
     this.element.classList.toggle("has-marks", vertices.length > 0);
     this.overview.showMarks(vertices);
   }
 
   select(vertex) {
-    this.selected?.chip?.classList.remove("selected");
-    for (const path of this.element.querySelectorAll(".traced[d]")) path.removeAttribute("d");
+    if (this.selected) setState(this.selected, "selected", false);
+    if (vertex) setState(vertex, "selected", true);
     this.selected = vertex;
-    if (!vertex?.chip) return;
-    vertex.chip.classList.add("selected");
-    const paths = new Map();
-    const leadsHere = ({ source, reader, column }) =>
-      reader ? reader === vertex : column < vertex.column && vertex.column <= source.reach;
-    const incoming = vertex.sources.flatMap(({ wires }) => wires.filter(leadsHere));
-    for (const { row, path } of incoming.concat(vertex.wires)) paths.set(row, (paths.get(row) ?? "") + path);
-    for (const [row, path] of paths) row.traced.setAttribute("d", path);
+    this.feeders = new Set(vertex?.sources);
+    for (const row of this.rows) if (row.wires) this.trace(row);
     this.reveal(vertex);
   }
 
+  /** Colours the wires from the selected vertex, and those that lead to it. */
+  trace(row) {
+    const vertex = this.selected;
+    const leadsHere = ({ source, reader, column }) =>
+      reader ? reader === vertex : column < vertex.column && vertex.column <= source.reach && this.feeders.has(source);
+    const pieces = vertex ? row.wires.filter((piece) => piece.source === vertex || leadsHere(piece)) : [];
+    const path = pieces.map((piece) => piece.path).join("");
+    if (path !== row.traced.getAttribute("d")) row.traced.setAttribute("d", path);
+  }
+
   reveal(vertex) {
-    if (!vertex?.chip) return;
+    if (!vertex?.isDrawn || this.rows.length === 0) return;
     const y = (this.columns[vertex.column].row.top + vertex.item.y) * this.scale;
     const { scrollTop, clientHeight } = this.element;
     const margin = CHIP_HEIGHT * this.scale;
     if (y < scrollTop + margin || y > scrollTop + clientHeight - margin) this.element.scrollTop = y - clientHeight / 2;
+    this.showWindow();
   }
 
   /** Left and right go through all chips in order. Up and down go to the nearest one that way. */

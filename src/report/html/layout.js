@@ -80,6 +80,7 @@ function orderItems(columns) {
     column.items = previous = children.flat().concat(orphans);
     column.items.forEach((item, place) => {
       item.place = place;
+      if (item.isChip) item.vertex.item = item;
       item.isCrossing = isCrossing(item, column);
       tips.set(item.vertex, item);
     });
