@@ -47,7 +47,12 @@ def main() -> None:
     os.environ["FONTCONFIG_FILE"] = str(ROOT / "build/env/etc/fonts/fonts.conf")
     with tempfile.TemporaryDirectory() as folder, start_browser() as browser:
         onnx.save(zoo.build(shufflenet_v2, [1, 3, 224, 224]), Path(folder) / "shufflenet_v2.onnx")
-        subprocess.run([TANDEM, "check", "shufflenet_v2.onnx", "--html", "page.html"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [TANDEM, "check", "shufflenet_v2.onnx", "--html", "page.html"],
+            cwd=folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
         browser.get((Path(folder) / "page.html").as_uri())
         browser.execute_script("page.select(page.view.graph.causes[0].vertices[4])")
         browser.execute_script("page.view.zoom(1)")
