@@ -33,7 +33,8 @@ def shufflenet_v2(net: zoo.Net, x: str) -> list[str]:
 
 def with_palette(picture: Image.Image) -> Image.Image:
     """In 256 colours, for its size. The commonest stay exact, or the backgrounds would take on a tint."""
-    colours, places, counts = np.unique(np.reshape(picture, (-1, 3)), axis=0, return_inverse=True, return_counts=True)
+    pixels = np.asarray(picture).reshape(-1, 3)
+    colours, places, counts = np.unique(pixels, axis=0, return_inverse=True, return_counts=True)
     spread = np.reshape(picture.quantize(224, Image.Quantize.MAXCOVERAGE).getpalette() or [], (-1, 3))[:224]
     palette = np.concatenate([colours[np.argsort(-counts)[:32]], spread]).astype(np.int32)
     nearest = np.square(colours[:, None] - palette).sum(axis=2).argmin(axis=1).astype(np.uint8)

@@ -15,7 +15,7 @@ def start() -> tuple[Any, str]:
 def residual_chain(count: int) -> onnx.ModelProto:
     """Every 50th block ends on the GPU."""
     net, x = start()
-    for block in range(count // 4):
+    for block in range(count // 5):
         x = net.op("Add", x, net.conv(net.op("Relu", net.conv(x, 4, 4)), 4, 4))
         x = net.op("Erf" if block % 50 == 49 else "Tanh", x)
     model: onnx.ModelProto = net.model(x)
