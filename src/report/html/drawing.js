@@ -12,7 +12,8 @@ function textWidth(text) {
 }
 
 function labelOf(vertex, showsNames) {
-  const text = shortened(vertex.kind === "inserted" || (!showsNames && vertex.op) ? vertex.op : vertex.name, LONGEST_LABEL);
+  const showsOp = vertex.kind === "inserted" || (vertex.kind === "node" && !showsNames);
+  const text = shortened(showsOp ? vertex.op.replace("Normalization", "Norm") : vertex.name, LONGEST_LABEL);
   if (vertex.isRefused) return `\u00d7 ${text}`;
   if (vertex.kind === "inserted") return `+ ${text}`;
   return vertex.uncertain ? `${text} ?` : text;
@@ -31,8 +32,14 @@ function placementText(vertex) {
 }
 
 function chipClass(vertex) {
-  return ["chip", vertex.kind, vertex.device, vertex.isRefused && "refused", vertex.fault && "faulty"]
-    .filter(Boolean).join(" ");
+  const states = { refused: vertex.isRefused, faulty: vertex.fault, marked: vertex.marked, selected: vertex.selected };
+  return ["chip", vertex.kind, vertex.device, ...Object.keys(states).filter((name) => states[name])].join(" ");
+}
+
+/** The state is "marked" or "selected". The chip may not have been drawn yet. */
+function setState(vertex, state, isOn) {
+  vertex[state] = isOn;
+  vertex.chip?.classList.toggle(state, isOn);
 }
 
 function drawChip({ vertex, width, y }, column, label) {
@@ -63,7 +70,8 @@ function drawBox(row, columns, check) {
   const [opens, closes] = [first.border === "entry", last.border === "exit"];
   const [left, right] = [opens ? first.x : 0, closes ? last.x : row.width];
   const isOwn = ({ vertex }) => vertex.stage === first.stage || vertex.reachedStages.has(first.stage);
-  const lowest = largest(columns.flatMap((column) => column.items).filter(isOwn), (item) => item.y + heightOf(item) / 2);
+  const items = columns.flatMap((column) => column.items).filter(isOwn);
+  const lowest = largest(items, (item) => item.y + heightOf(item) / 2);
   const number = (first.stage - 1) / 2;
   const [title, ending] = boxTitles(check, number, right - left, opens, closes);
   const x = opens ? left : -20;
@@ -82,10 +90,10 @@ function boxesOf(row, check) {
   return runs.map((columns) => drawBox(row, columns, check));
 }
 
-/** The path of each vertex's wire within the row. */
+/** The row's pieces of wire. Each has a `source`, a `column` that it leads to, and a `reader` if it ends there. */
 function wiresOf(row) {
-  const paths = new Map();
-  const add = (vertex, path) => paths.set(vertex, (paths.get(vertex) ?? "") + path);
+  const pieces = [];
+  const add = (source, column, reader, path) => pieces.push({ source, column: column.index, reader, path });
   const edgeOf = (item, column, side) => column.x + (column.width + side * item.width) / 2;
   row.columns.forEach((column, index) => {
     const before = row.columns[index - 1];
@@ -96,14 +104,15 @@ function wiresOf(row) {
       for (const feed of item.feeds) {
         const [x, y] = before ? [edgeOf(feed, before, 1), feed.y] : [0, row.carried.get(feed).y];
         const bend = y === item.y ? "" : `H${from}C${middle} ${y} ${middle} ${item.y} ${to} ${item.y}`;
-        add(feed.vertex, `M${x} ${y}${bend}H${edgeOf(item, column, -1)}`);
+        add(feed.vertex, column, item.isChip && item.vertex, `M${x} ${y}${bend}H${edgeOf(item, column, -1)}`);
       }
     }
   });
   for (const item of row.next?.carried.keys() ?? []) {
-    add(item.vertex, `M${edgeOf(item, row.columns.at(-1), 1)} ${item.y}H${row.width}`);
+    const last = row.columns.at(-1);
+    add(item.vertex, last, null, `M${edgeOf(item, last, 1)} ${item.y}H${row.width}`);
   }
-  return paths;
+  return pieces;
 }
 
 /** Where a wire is left out, its ends are rings under the chips, or diamonds if it is a crossing. */
@@ -121,19 +130,18 @@ function drawLooseEnds({ vertex, width, y }, column) {
   ];
 }
 
-/** Notes each vertex's `chip`, `item` and `wires`, and in `owners` the vertex that an element stands for. */
+/** Notes the row's `wires`, each vertex's `chip`, and in `owners` the vertex that an element stands for. */
 function drawRow(row, check, showsNames, owners) {
-  const wires = wiresOf(row);
-  for (const [vertex, path] of wires) vertex.wires.push({ row, path });
+  row.wires = wiresOf(row);
   const own = (element, vertex) => (owners.set(element, vertex), element);
   const shapes = [];
   let arrows = "";
   for (const column of row.columns) {
     for (const item of column.items) {
       const { vertex } = item;
-      if (isCrossing(item, column)) shapes.push(own(svg("path", { class: "crossing", d: diamond(column.x, item.y) }), vertex));
+      if (item.isCrossing) shapes.push(own(svg("path", { class: "crossing", d: diamond(column.x, item.y) }), vertex));
       if (!item.isChip) continue;
-      Object.assign(vertex, { item, chip: own(drawChip(item, column, labelOf(vertex, showsNames)), vertex) });
+      vertex.chip = own(drawChip(item, column, labelOf(vertex, showsNames)), vertex);
       shapes.push(vertex.chip, drawLooseEnds(item, column));
       if (item.feeds.length > 0) arrows += `M${column.x + (column.width - item.width) / 2} ${item.y}l-5 -3v6z`;
     }
@@ -141,7 +149,7 @@ function drawRow(row, check, showsNames, owners) {
   row.traced = svg("path", { class: "traced" });
   return svg("svg", { viewBox: `0 0 ${row.width} ${row.height}`, "aria-hidden": true },
     boxesOf(row, check),
-    svg("path", { class: "wires", d: [...wires.values()].join("") }),
+    svg("path", { class: "wires", d: row.wires.map(({ path }) => path).join("") }),
     svg("path", { class: "arrows", d: arrows }),
     row.traced, shapes);
 }
