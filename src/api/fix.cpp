@@ -15,7 +15,7 @@
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
 #include "passes/passes.h"
-#include "quant/propagation.h"
+#include "quant/carrying.h"
 #include "quant/qdq.h"
 
 namespace tandem {

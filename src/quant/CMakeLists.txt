@@ -2,10 +2,12 @@ find_package(OpenMP REQUIRED)
 
 tandem_library(quant
   SOURCES
-    cache.cpp equalization.cpp half_range.cpp histogram.cpp int8_layers.cpp methods.cpp propagation.cpp
-    qdq_insertion.cpp qdq_removal.cpp regions.cpp rescaler.cpp sensitivity.cpp sharing.cpp weights.cpp
+    cache.cpp carrying.cpp equalization.cpp half_range.cpp histogram.cpp int8_layers.cpp methods.cpp op_ranges.cpp
+    propagation.cpp qdq_insertion.cpp qdq_removal.cpp regions.cpp rescaler.cpp sensitivity.cpp sharing.cpp
+    weights.cpp
   USES graph passes
-  PRIVATE OpenMP::OpenMP_CXX)
-# These touch every activation or weight, in loops that are written for the vectorizer.
+  PRIVATE ${OpenMP_CXX_LIBRARIES})
+# These touch every activation or weight, in loops that are written for the vectorizer. Only they get OpenMP's flag,
+# with which the precompiled header is of no use.
 set_source_files_properties(histogram.cpp weights.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O3;${OpenMP_CXX_FLAGS};-fno-math-errno;-fno-trapping-math")

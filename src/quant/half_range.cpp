@@ -3,7 +3,7 @@
 
 #include "graph/ops/rounding.h"
 #include "quant/cures.h"
-#include "quant/propagation.h"
+#include "quant/op_ranges.h"
 #include "quant/rescaler.h"
 
 namespace tandem::quant {

@@ -9,6 +9,7 @@
 #include "graph/ops/normalization.h"
 #include "graph/ops/reshaping.h"
 #include "quant/histogram.h"
+#include "quant/op_ranges.h"
 #include "quant/weights.h"
 
 namespace tandem::quant {
@@ -16,8 +17,6 @@ namespace {
 
 /// The range of a tensor that has no scale. It spreads through all arithmetic.
 constexpr float kOpen = INFINITY;
-
-bool only_reorders(const Node& node) { return only_reshapes(node) || node.is("Transpose"); }
 
 class Propagation {
  public:
@@ -132,66 +131,6 @@ class Propagation {
 };
 
 }  // namespace
-
-bool keeps_range(const Node& node) {
-  return only_reshapes(node) ||
-         node.is_any_of({"AveragePool", "Cast", "Concat", "DepthToSpace", "Expand", "Gather", "GlobalAveragePool",
-                         "GlobalMaxPool", "MaxPool", "Pad", "ReduceMax", "ReduceMean", "ReduceMin", "Resize", "Slice",
-                         "SpaceToDepth", "Split", "Tile", "Transpose"});
-}
-
-std::optional<float> reach_of(const Node& node) {
-  if (node.is_any_of({"Sigmoid", "Swish"})) return 6 / std::abs(node.get_float("alpha", 1));
-  if (node.is("Tanh") || node.is("HardSwish")) return 3;
-  if (!node.is("HardSigmoid")) return std::nullopt;
-  const float middle = node.get_float("beta", 0.5F);
-  return std::max(std::abs(middle), std::abs(1 - middle)) / std::abs(node.get_float("alpha", 0.2F));
-}
-
-std::optional<float> reach_of_gate(const Graph& graph, const Uses& uses, const Node& node, size_t input) {
-  const std::optional<size_t> producer = node.is("Mul") ? uses.producer(node.inputs[1 - input]) : std::nullopt;
-  if (!producer) return std::nullopt;
-  const Node& gate = graph.nodes[*producer];
-  return gate.is_any_of({"HardSigmoid", "Sigmoid"}) && gate.inputs[0] == node.inputs[input] ? reach_of(gate)
-                                                                                            : std::nullopt;
-}
-
-bool may_overflow(const Graph& graph, const Uses& uses, const std::string& name) {
-  const std::optional<size_t> reader = uses.sole_consumer(name);
-  if (!reader) return false;
-  const Node& node = graph.nodes[*reader];
-  const auto clip = node.is("Clip") ? scalar_function_of(Call(graph, node)) : std::nullopt;
-  return clip ? std::max(-clip->alpha, clip->beta) < kLargestHalf : node.is_any_of({"HardSigmoid", "Sigmoid", "Tanh"});
-}
-
-void carry_scales(const Graph& original, Graph& rewritten) {
-  std::unordered_map<std::string_view, const Node*> by_name;
-  for (const Node& node : original.nodes) by_name[node.name] = &node;
-  rewritten.scales.clear();
-  for (const auto& [name, scale] : original.scales) {
-    if (rewritten.is_activation(name)) rewritten.scales.emplace(name, scale);
-  }
-
-  const Uses uses(rewritten);
-  for (const Node& node : rewritten.nodes) {
-    if (node.origins.empty() || node.outputs.size() != 1 || !rewritten.is_activation(node.outputs[0])) continue;
-    const auto place = [&](const Origin& origin) { return by_name.at(origin.name); };
-    const Origin& last = *std::ranges::max_element(node.origins, {}, place);
-    const Node& source = *place(last);
-    const auto take_scale_of = [&](const std::string& name) {
-      if (original.scales.contains(name)) rewritten.scales.emplace(node.outputs[0], original.scales.at(name));
-    };
-    // Of the nodes that stand for one of the user's, the one whose result only others read has that one's result.
-    const auto carries_on = [&](size_t reader) {
-      const Node& next = rewritten.nodes[reader];
-      return std::ranges::count(next.origins, last) > 0 && !only_reorders(next);
-    };
-    if (only_reorders(node) || source.outputs.size() != 1) continue;
-    if (std::ranges::none_of(uses.consumers(node.outputs[0]), carries_on)) take_scale_of(source.outputs[0]);
-    // On the way to these there are only shares of the input.
-    if (source.is_any_of({"Pad", "Resize"})) take_scale_of(source.inputs[0]);
-  }
-}
 
 void propagate_scales(Graph& graph) {
   Propagation propagation(graph);

@@ -5,13 +5,14 @@
 #include "graph/ops/elementwise.h"
 #include "graph/ops/quantization.h"
 #include "passes/passes.h"
-#include "quant/propagation.h"
+#include "quant/op_ranges.h"
 #include "quant/qdq.h"
 
 namespace tandem::quant {
 namespace {
 
-bool is_q_or_dq(const Node& node) { return node.op == "QuantizeLinear" || node.op == "DequantizeLinear"; }
+/// ONNX Runtime has its own of both.
+bool is_foreign_q_or_dq(const Node& node) { return !node.domain.empty() && is_q_or_dq({.op = node.op}); }
 
 bool computes_with_integers(const Node& node) {
   return node.op.starts_with("QLinear") || node.op == "QGemm" ||
@@ -54,7 +55,7 @@ class Removal {
   size_t run() {
     for (Node& node : graph_.nodes) {
       if (computes_with_integers(node)) refuse_integers(node);
-      if (is_q_or_dq(node) && !node.domain.empty())
+      if (is_foreign_q_or_dq(node))
         refuse("{} is of the domain '{}'. Quantize the model with ONNX's own ops.", node.describe(), node.domain);
       if (node.is("QuantizeLinear")) {
         if (!graph_.is_folded(node)) require_only_dequantized(node);
@@ -157,8 +158,9 @@ class Removal {
 }  // namespace
 
 bool is_quantized(const Graph& graph) {
-  return std::ranges::any_of(graph.nodes,
-                             [](const Node& node) { return is_q_or_dq(node) || computes_with_integers(node); });
+  return std::ranges::any_of(graph.nodes, [](const Node& node) {
+    return is_q_or_dq(node) || is_foreign_q_or_dq(node) || computes_with_integers(node);
+  });
 }
 
 size_t take_out_quantization(Graph& graph) {

@@ -5,7 +5,7 @@
 #include "graph/disjoint_sets.h"
 #include "graph/ops/movement.h"
 #include "graph/ops/sampling.h"
-#include "quant/propagation.h"
+#include "quant/op_ranges.h"
 
 namespace tandem::quant {
 namespace {

@@ -9,7 +9,7 @@
 #include "graph/ops/window.h"
 #include "passes/passes.h"
 #include "passes/rewriter.h"
-#include "quant/propagation.h"
+#include "quant/op_ranges.h"
 
 namespace tandem::quant {
 namespace {

@@ -6,7 +6,7 @@
 #include "engine/accuracy/error_sums.h"
 #include "passes/passes.h"
 #include "passes/rewriter.h"
-#include "quant/propagation.h"
+#include "quant/op_ranges.h"
 #include "quant/sensitivity.h"
 
 namespace tandem {
