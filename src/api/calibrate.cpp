@@ -62,7 +62,8 @@ std::string make_cache(Graph& graph, const ModelFile& model, CalibrateResult& re
 
   InputShapes shapes = open_shapes(graph, options.data);
   Graph bound = with_shapes(graph, shapes);
-  mark_devices(bound, target, Precision::Int8);
+  const Prediction prediction = predict(bound, {.precision = Precision::Int8}, target);
+  mark_devices(bound, prediction.placement);
   find_scales(bound, result);
   std::string text = quant::format_cache(result.header, bound, base ? base->cache : quant::Cache());
 
@@ -70,9 +71,9 @@ std::string make_cache(Graph& graph, const ModelFile& model, CalibrateResult& re
   if (!result.was_quantized && !options.save_onnx.empty()) graph = quantized_form(std::move(graph), shapes, target);
   shapes.insert(options.shapes.begin(), options.shapes.end());
   const fs::path& cache = options.output.empty() ? options.calib : options.output;
-  result.check =
-      check_graph(bound, result.was_quantized && !options.save_onnx.empty() ? ModelFile(options.save_onnx) : model,
-                  {shapes, options.target, Precision::Int8, cache}, target, CacheFile{cache, quant::parse_cache(text)});
+  result.check = check_graph(
+      bound, prediction, result.was_quantized && !options.save_onnx.empty() ? ModelFile(options.save_onnx) : model,
+      {shapes, options.target, Precision::Int8, cache}, target, CacheFile{cache, quant::parse_cache(text)});
   return text;
 }
 

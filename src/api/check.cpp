@@ -162,16 +162,11 @@ std::vector<CheckedNode> joined_by_name(std::vector<CheckedNode> parts) {
   return nodes;
 }
 
-}  // namespace
-
-CheckResult check_each_node(const Graph& graph, const ModelFile& model, const CheckOptions& options,
-                            const dla::Target& target, const std::optional<CacheFile>& cache) {
+CheckResult check_prediction(const Graph& graph, const Prediction& prediction, const ModelFile& model,
+                             const CheckOptions& options, const dla::Target& target,
+                             const std::optional<CacheFile>& cache) {
   const std::vector<dla::Objection> objections = dla::parser_objections(graph, target.trt);
-  std::optional<Learning> learning;
-  const dla::Placement placement =
-      options.records.empty()
-          ? dla::place(graph, target, options.precision)
-          : logs::place_by_records(graph, target, options.precision, read_records(options.records), learning.emplace());
+  const dla::Placement& placement = prediction.placement;
   const dla::WorkShares shares = dla::work_shares(placement);
 
   CheckResult result{.model = with_weights_found(model, graph),
@@ -191,7 +186,7 @@ CheckResult check_each_node(const Graph& graph, const ModelFile& model, const Ch
                      .inserted = inserted_layers(graph, placement.network),
                      .build_time_layers = build_time_layers(graph, placement.network),
                      .problems = dla::root_causes(graph, placement, objections),
-                     .learning = std::move(learning)};
+                     .learning = prediction.learning};
   add_inputs(result, graph);
   add_objections(result, objections);
   if (result.rejections.empty()) {
@@ -208,9 +203,29 @@ CheckResult check_each_node(const Graph& graph, const ModelFile& model, const Ch
   return result;
 }
 
+}  // namespace
+
+Prediction predict(const Graph& graph, const CheckOptions& options, const dla::Target& target) {
+  if (options.records.empty()) return {dla::place(graph, target, options.precision)};
+  Learning learning;
+  dla::Placement placement =
+      logs::place_by_records(graph, target, options.precision, read_records(options.records), learning);
+  return {std::move(placement), std::move(learning)};
+}
+
+CheckResult check_each_node(const Graph& graph, const ModelFile& model, const CheckOptions& options,
+                            const dla::Target& target, const std::optional<CacheFile>& cache) {
+  return check_prediction(graph, predict(graph, options, target), model, options, target, cache);
+}
+
 CheckResult check_graph(const Graph& graph, const ModelFile& model, const CheckOptions& options,
                         const dla::Target& target, const std::optional<CacheFile>& cache) {
-  CheckResult result = check_each_node(graph, model, options, target, cache);
+  return check_graph(graph, predict(graph, options, target), model, options, target, cache);
+}
+
+CheckResult check_graph(const Graph& graph, const Prediction& prediction, const ModelFile& model,
+                        const CheckOptions& options, const dla::Target& target, const std::optional<CacheFile>& cache) {
+  CheckResult result = check_prediction(graph, prediction, model, options, target, cache);
   if (graph.parser != Parser::Onnx) result.nodes = joined_by_name(std::move(result.nodes));
   return result;
 }

@@ -115,8 +115,9 @@ CompareResult compare(const ModelFile& model, const CompareOptions& options) {
     const InputShapes open = open_shapes(graph, options.data);
     build.shapes.insert(open.begin(), open.end());
     graph = with_shapes(std::move(graph), open);
-    result.check = check_graph(graph, model, build, target, cache);
-    mark_devices(graph, target, build.precision);
+    const Prediction prediction = predict(graph, build, target);
+    result.check = check_graph(graph, prediction, model, build, target, cache);
+    mark_devices(graph, prediction.placement);
     run_comparison(std::move(graph), result);
   });
   return result;

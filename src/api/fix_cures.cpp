@@ -13,7 +13,7 @@ namespace tandem {
 namespace {
 
 void calibrate(Graph& graph, const dla::Target& target, const Experiment* experiment) {
-  mark_devices(graph, target, Precision::Int8);
+  mark_devices(graph, dla::place(graph, target, Precision::Int8));
   complete_scales(graph, {}, experiment);
 }
 

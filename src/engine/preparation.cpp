@@ -21,10 +21,6 @@ void mark_devices(Graph& graph, const dla::Placement& placement) {
   }
 }
 
-void mark_devices(Graph& graph, const dla::Target& target, Precision precision) {
-  mark_devices(graph, dla::place(graph, target, precision));
-}
-
 Prepared prepare(Graph graph, const std::function<Precision(const Node&)>& wanted) {
   Prepared model;
   remove_dead_nodes(graph);

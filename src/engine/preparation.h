@@ -11,9 +11,6 @@ namespace tandem {
 /// Marks the nodes that TensorRT would give to the DLA. The placement is of the same nodes, perhaps at other shapes.
 void mark_devices(Graph& graph, const dla::Placement& placement);
 
-/// The same for the placement that is predicted for the graph as it is.
-void mark_devices(Graph& graph, const dla::Target& target, Precision precision);
-
 struct Prepared {
   Graph graph;  ///< Simplified, and with the precision that each node runs in. Nothing is rounded yet.
   std::vector<Layer> layers;
