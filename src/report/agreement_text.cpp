@@ -7,6 +7,7 @@
 #include "report/build_text.h"
 #include "report/check_views.h"
 #include "report/estimate_text.h"
+#include "report/phrases.h"
 #include "report/words.h"
 
 namespace tandem::report {
@@ -80,13 +81,12 @@ std::vector<Group> gpu_groups(const LoggedBuild& build, const Agreement& agreeme
 }
 
 std::string reasons_text(const LoggedBuild& build, const Agreement& agreement, bool is_verbose, Ink ink) {
-  constexpr size_t kLongestName = 44;
   constexpr size_t kLinesForPrediction = 10;
   std::string text;
   const std::vector<Group> groups = build.is_for_dla() ? gpu_groups(build, agreement) : std::vector<Group>();
   for (const auto& [reason, nodes] : groups | std::views::take(is_verbose ? groups.size() : kRowsShown)) {
     const std::string others = nodes.size() == 1 ? "" : fmt::format(" and {} more", nodes.size() - 1);
-    text += fmt::format("  {}{}\n{}", shortened(printable(nodes.front()), kLongestName), others,
+    text += fmt::format("  {}{}\n{}", shortened(printable(nodes.front()), kLongestLayerName), others,
                         wrapped(printable(reason), "    "));
   }
   if (!is_verbose && groups.size() > kRowsShown)
@@ -119,7 +119,7 @@ std::string agreement_text(const LoggedBuild& build, bool is_verbose, Ink ink) {
   if (!build.agreement) return "";
   const Agreement& agreement = *build.agreement;
   std::string text = '\n' + prediction_line(*agreement.predicted);
-  for (const std::string& note : agreement.notes) text += wrapped(printable(note), "  ");
+  text += paragraphs(agreement.notes, "  ");
   return text + latency_line(build, *agreement.predicted) + differences_text(build, agreement, is_verbose, ink) +
          reasons_text(build, agreement, is_verbose, ink) + (is_verbose ? node_tables(build, agreement, ink) : "");
 }

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "report/phrases.h"
 #include "report/words.h"
 
 namespace tandem::report {
 namespace {
 
 constexpr size_t kLongestQuote = 190;
-constexpr size_t kLongestName = 44;
 
 std::string quoted(const LogLine& line, bool is_verbose) {
   const std::string text = printable(line.text);
@@ -53,7 +53,7 @@ std::string timing_text(const LoggedBuild& build, bool is_verbose) {
   for (const LoggedLayer* layer : layers | std::views::take(is_verbose ? layers.size() : kSlowestShown)) {
     table.add({fmt::format("{:.3f}", layer->ms.value_or(0)),
                std::string(layer->device ? word_for(*layer->device) : "?"),
-               is_verbose ? layer->name : shortened(layer->name, 2 * kLongestName)});
+               is_verbose ? layer->name : shortened(layer->name, 2 * kLongestLayerName)});
   }
   return text + table.str();
 }
@@ -63,7 +63,8 @@ std::string fallen_layers(const LoggedBuild& build) {
   auto fallen =
       build.refused | std::views::filter([](const RefusedLayer& layer) { return layer.is_harmless == false; });
   if (fallen.empty()) return "...";
-  return shortened(printable(fallen.front().name), kLongestName) + (std::ranges::distance(fallen) > 1 ? ", ..." : "");
+  return shortened(printable(fallen.front().name), kLongestLayerName) +
+         (std::ranges::distance(fallen) > 1 ? ", ..." : "");
 }
 
 std::string warning_text(const LoggedBuild& build, const WarningGroup& group, bool is_verbose, Ink ink) {
@@ -104,7 +105,6 @@ std::string warnings_text(const LoggedBuild& build, bool is_verbose, Ink ink) {
 }
 
 std::string cause_text(const Cause& cause, std::string_view title, bool is_verbose, Ink ink) {
-  constexpr size_t kLongestMessage = 380;
   const std::string message = printable(cause.message);
   const bool is_quoted = cause.line && cause.id != "unknown-error";
   const std::string place = cause.line && !is_quoted ? fmt::format(" (line {})", cause.line->number) : "";
@@ -174,7 +174,7 @@ std::string build_text(const LoggedBuild& build, bool is_verbose, Ink ink) {
   std::string text = fmt::format("Outcome: {}\n", outcome_words(build.outcome, ink)) + placement_text(build) +
                      timing_text(build, is_verbose) + warnings_text(build, is_verbose, ink) +
                      causes_text(build, is_verbose, ink) + errors_text(build, is_verbose);
-  for (const std::string& note : build.notes) text += wrapped(printable(note));
+  text += paragraphs(build.notes);
   return text + agreement_text(build, is_verbose, ink) + (is_verbose ? layer_tables(build, ink) : "");
 }
 

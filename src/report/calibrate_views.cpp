@@ -7,12 +7,11 @@
 #include "report/check_views.h"
 #include "report/json.h"
 #include "report/next_step.h"
+#include "report/phrases.h"
 #include "report/words.h"
 
 namespace tandem::report {
 namespace {
-
-constexpr float kSteps = 127;
 
 std::string sources(const CalibrateResult& result) {
   using enum TensorScale::Source;
@@ -36,7 +35,7 @@ std::string sources(const CalibrateResult& result) {
 std::string scale_table(const CalibrateResult& result) {
   Table table({{"Range", Table::Align::Right}, {"From"}, {"Tensor"}});
   for (const TensorScale& entry : result.scales) {
-    table.add({fmt::format("{:.4g}", entry.scale * kSteps),
+    table.add({fmt::format("{:.4g}", range_of(entry.scale)),
                fmt::format("{}{}", word_for(entry.source), entry.is_shared ? ", shared" : ""), entry.name});
   }
   return '\n' + table.str();
@@ -70,7 +69,7 @@ std::string files(const CalibrateResult& result) {
 Json json_of(const TensorScale& entry) {
   return {{"name", entry.name},
           {"scale", entry.scale},
-          {"range", entry.scale * kSteps},
+          {"range", range_of(entry.scale)},
           {"source", word_for(entry.source)},
           {"shared", entry.is_shared}};
 }
@@ -88,7 +87,7 @@ std::string calibrate_text(const CalibrateResult& result, bool is_verbose, Ink i
                                       result.samples > 0 ? "" : " With --images or --data they are measured."))),
         Tone::Doubtful);
   }
-  for (const std::string& note : result.notes) text += wrapped(printable(note));
+  text += paragraphs(result.notes);
   text += files(result);
   if (const std::string command = board_command(result); !command.empty()) {
     text +=

@@ -8,6 +8,7 @@
 #include "report/check_views.h"
 #include "report/estimate_text.h"
 #include "report/next_step.h"
+#include "report/phrases.h"
 #include "report/words.h"
 
 namespace tandem::report {
@@ -16,7 +17,6 @@ namespace {
 constexpr size_t kScreenLines = 36;
 constexpr size_t kSubgraphsShown = 8;
 constexpr size_t kLongestName = 26;
-constexpr size_t kLongestMessage = 380;
 
 size_t lines_in(std::string_view text) { return std::ranges::count(text, '\n'); }
 
@@ -75,8 +75,7 @@ std::string subgraph_table(const CheckResult& result, bool is_verbose, Ink ink) 
                subgraph.layers > 1 ? name(subgraph.last_node) : ""});
   }
   const std::string others = shown < count ? fmt::format("  and {} more\n", count - shown) : "";
-  return fmt::format("\n{}\n{}{}", ink("DLA subgraphs, and the bytes that cross their boundaries:", Tone::Strong),
-                     table.str(), others);
+  return section("DLA subgraphs, and the bytes that cross their boundaries:", table.str() + others, ink);
 }
 
 /// One row, and one more for each further reason.
@@ -98,14 +97,13 @@ std::string layer_tables(const CheckResult& result, Ink ink) {
   for (const CheckedNode& node : result.nodes) {
     add_rows(nodes, {node.name, node.op}, node.site, node.subgraph, node.uncertain, node.reasons);
   }
-  std::string text = fmt::format("\n{}\n{}", ink("Nodes:", Tone::Strong), nodes.str());
+  std::string text = section("Nodes:", nodes.str(), ink);
 
   Table inserted({{"Layer"}, {"Op"}, {"Device"}, {"Why"}});
   for (const InsertedLayer& layer : result.inserted) {
     add_rows(inserted, {layer.name, layer.op}, layer.site, layer.subgraph, false, layer.reasons);
   }
-  if (!result.inserted.empty())
-    text += fmt::format("\n{}\n{}", ink("Layers that TensorRT inserts:", Tone::Strong), inserted.str());
+  if (!result.inserted.empty()) text += section("Layers that TensorRT inserts:", inserted.str(), ink);
 
   std::map<std::string_view, size_t> counts;
   for (const BuildTimeLayer& layer : result.build_time_layers) ++counts[layer.op];
@@ -124,7 +122,7 @@ std::string learning_text(const CheckResult& result) {
   std::string text = fmt::format("Learnt: the records show {} of the model, and move {}\n",
                                  counted(learning.nodes_seen, "node"), learning.moved.size());
   if (learning.measured_ms) text += fmt::format("  It measured {:.3g} ms for this model.\n", *learning.measured_ms);
-  for (const std::string& note : learning.notes) text += wrapped(printable(note), "  ");
+  text += paragraphs(learning.notes, "  ");
   return text;
 }
 
@@ -136,7 +134,7 @@ std::string cache_text(const CheckResult& result) {
   std::string text = fmt::format("Cache: {} of the {} that INT8 needs\n",
                                  cache.missing.empty() ? "all" : fmt::to_string(cache.needed - cache.missing.size()),
                                  counted(cache.needed, "scale"));
-  for (const std::string& note : cache.notes) text += wrapped(printable(note), "  ");
+  text += paragraphs(cache.notes, "  ");
   return text;
 }
 
@@ -165,7 +163,7 @@ std::string causes_text(std::string_view title, std::span<const Problem> problem
     const auto ids = problems.subspan(shown) | std::views::transform(&Problem::id);
     return ids.empty() ? "" : wrapped(fmt::format("Also: {}", fmt::join(ids, ", ")), "  ");
   };
-  std::string text = fmt::format("\n{}\n", ink(title, Tone::Strong));
+  std::string text = section(title, "", ink);
   size_t shown = 0;
   for (; shown < problems.size(); ++shown) {
     const std::string next = cause(problems[shown], shown + 1, is_verbose, ink);

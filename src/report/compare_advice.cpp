@@ -4,11 +4,10 @@
 
 #include "report/compare_views.h"
 #include "report/next_step.h"
+#include "report/phrases.h"
 
 namespace tandem::report {
 namespace {
-
-constexpr double kSteps = 127;
 
 /// `fix`, with the same samples and the flags that prepare them.
 std::string cure_command(const CompareResult& result) {
@@ -51,11 +50,11 @@ Advice about_first_bad_layer(const CompareResult& result) {
         cure_command(result)};
   }
   const double share = static_cast<double>(layer.saturation) / static_cast<double>(std::max<int64_t>(layer.values, 1));
-  const bool is_too_wide = layer.scale && *layer.scale * kSteps > 4 * layer.range;
+  const bool is_too_wide = layer.scale && range_of(*layer.scale) > 4 * layer.range;
   constexpr double kHarmfulShare = 0.005;
   if (is_int8 && (share > kHarmfulShare || is_too_wide)) {
     const std::string fault =
-        is_too_wide ? fmt::format("reaches only {:.3g} of its range of {:.3g}", layer.range, *layer.scale * kSteps)
+        is_too_wide ? fmt::format("reaches only {:.3g} of its range of {:.3g}", layer.range, range_of(*layer.scale))
                     : fmt::format("saturates in {} of its values", percent(std::min(share, 1.0)));
     return {fmt::format(
         "'{}' {}. Calibrate on samples like these and with the same preprocessing. If the cache was, the layer shares "

@@ -7,6 +7,7 @@
 
 #include "report/check_views.h"
 #include "report/json.h"
+#include "report/phrases.h"
 #include "report/words.h"
 
 namespace tandem::report {
@@ -14,7 +15,6 @@ namespace {
 
 constexpr auto kRight = Table::Align::Right;
 constexpr size_t kRowsShown = 8;
-constexpr size_t kLongestName = 44;
 
 std::string verdict(const CompareResult& result, Ink ink) {
   const std::string goal =
@@ -70,7 +70,7 @@ std::string layer_table(const CompareResult& result, bool is_verbose, Ink ink) {
                decibels(layer.own_sqnr_db), decibels(layer.inherited_sqnr_db), fmt::to_string(layer.overflow),
                fmt::to_string(layer.saturation),
                is_verbose && !layer.nodes.empty() ? fmt::to_string(fmt::join(layer.nodes, " + "))
-                                                  : shortened(printable(layer.name), kLongestName)});
+                                                  : shortened(printable(layer.name), kLongestLayerName)});
   }
   const std::string which =
       shown.size() < result.layers.size() ? fmt::format("The worst of {} layers", result.layers.size()) : "Layers";
@@ -122,7 +122,7 @@ std::string compare_text(const CompareResult& result, bool is_verbose, Ink ink) 
   std::string text = title_line(result.check) + verdict(result, ink) + output_table(result, is_verbose) +
                      layer_table(result, is_verbose, ink);
   if (!result.notes.empty()) text += '\n';
-  for (const std::string& note : result.notes) text += wrapped(printable(note));
+  text += paragraphs(result.notes);
   std::string advice;
   for (const auto& [sentence, command] : advice_for(result)) {
     advice += wrapped(printable(sentence), "  ");

@@ -9,6 +9,7 @@
 #include "report/exec_json.h"
 #include "report/exec_views.h"
 #include "report/next_step.h"
+#include "report/phrases.h"
 #include "report/trtexec_model.h"
 
 namespace tandem::report {
@@ -84,12 +85,8 @@ std::string engine_text(const ConvertedEngine& converted, bool is_verbose, Ink i
 
 std::string tensor_lines(std::string_view label, const std::vector<TensorInfo>& tensors) {
   std::string text;
-  for (const TensorInfo& tensor : tensors) {
-    std::vector<std::string> sizes;
-    sizes.reserve(tensor.shape.size());
-    for (const int64_t size : tensor.shape) sizes.push_back(size == kDynamic ? "?" : std::to_string(size));
-    text += fmt::format("{:<9}{}: {} {}\n", label, printable(tensor.name), tensor.type, fmt::join(sizes, "x"));
-  }
+  for (const TensorInfo& tensor : tensors)
+    text += labelled(label, fmt::format("{}: {} {}", tensor.name, tensor.type, shape_text(tensor.shape)));
   return text;
 }
 
@@ -97,7 +94,7 @@ std::string tensor_lines(std::string_view label, const std::vector<TensorInfo>& 
 
 std::string convert_text(const ConvertResult& result, bool is_verbose, Ink ink) {
   std::string text;
-  for (const std::string& note : result.notes) text += fmt::format("{:<9}{}\n", "Note", printable(note));
+  for (const std::string& note : result.notes) text += labelled("Note", note);
   if (const auto& onnx = result.onnx) {
     text += fmt::format("Wrote {} in opset {}. Of {}, {} folded away.\n", printable(onnx->saved.string()), onnx->opset,
                         counted(onnx->nodes_read, "node"), onnx->nodes_folded);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "report/exec_views.h"
+#include "report/phrases.h"
 #include "report/text.h"
 #include "report/words.h"
 
@@ -11,12 +12,6 @@ namespace tandem::report {
 namespace {
 
 using Align = Table::Align;
-
-std::string shape_text(const Shape& shape) { return shape.empty() ? "scalar" : dimensions_of(shape); }
-
-std::string line(std::string_view label, std::string_view text) {
-  return fmt::format("{:<9}{}\n", label, printable(text));
-}
 
 std::string device_of(const LayerInfo& layer) { return layer.device == Device::Dla ? "DLA (emulated)" : "GPU"; }
 
@@ -33,24 +28,24 @@ std::string input_text(const ExecResult& result, size_t index) {
 std::string engine_section(const ExecResult& result) {
   const EngineInfo& engine = result.engine;
   std::string text =
-      line("Engine", fmt::format("{} in {}: {}, {} of weights (model {:016x}, tandem {})", engine.model_name,
-                                 capitals_for(engine.precision), counted(result.layers.size(), "layer"),
-                                 human_bytes(result.weight_bytes), engine.model_fingerprint, engine.built_by));
+      labelled("Engine", fmt::format("{} in {}: {}, {} of weights (model {:016x}, tandem {})", engine.model_name,
+                                     capitals_for(engine.precision), counted(result.layers.size(), "layer"),
+                                     human_bytes(result.weight_bytes), engine.model_fingerprint, engine.built_by));
   if (engine.dla) {
     const size_t on_dla = std::ranges::count(result.layers, Device::Dla, &LayerInfo::device);
     const size_t on_gpu = std::ranges::count_if(
         result.layers, [](const LayerInfo& layer) { return layer.device == Device::Gpu && !layer.origins.empty(); });
-    text += line("DLA", fmt::format("core {}, emulated: {} in {}, and {} on the GPU", engine.dla->core,
-                                    counted(on_dla, "layer"), counted(engine.dla->subgraphs, "subgraph"), on_gpu));
-    text += line("", "as predicted for the " + engine.dla->description);
+    text += labelled("DLA", fmt::format("core {}, emulated: {} in {}, and {} on the GPU", engine.dla->core,
+                                        counted(on_dla, "layer"), counted(engine.dla->subgraphs, "subgraph"), on_gpu));
+    text += labelled("", "as predicted for the " + engine.dla->description);
   }
-  for (size_t i = 0; i < result.inputs.size(); ++i) text += line("Input", input_text(result, i));
+  for (size_t i = 0; i < result.inputs.size(); ++i) text += labelled("Input", input_text(result, i));
   for (const TensorInfo& output : result.outputs) {
-    text += line("Output", fmt::format("{}: {} {}", output.name, output.type, shape_text(output.shape)));
+    text += labelled("Output", fmt::format("{}: {} {}", output.name, output.type, shape_text(output.shape)));
   }
-  if (!result.saved_engine.empty()) text += line("Saved", result.saved_engine.string());
+  if (!result.saved_engine.empty()) text += labelled("Saved", result.saved_engine.string());
   if (!result.backend.empty())
-    text += line("Runs on", fmt::format("{}, in an arena of {}", result.backend, human_bytes(result.arena_bytes)));
+    text += labelled("Runs on", fmt::format("{}, in an arena of {}", result.backend, human_bytes(result.arena_bytes)));
   return text;
 }
 
@@ -136,7 +131,7 @@ std::vector<double> time_percentages(const std::vector<LayerInfo>& layers) {
 
 std::string exec_text(const ExecResult& result, const ExecSections& sections) {
   std::string text;
-  for (const std::string& note : result.notes) text += line("Note", note);
+  for (const std::string& note : result.notes) text += labelled("Note", note);
   text += engine_section(result);
   if (sections.layers) text += layers_section(result);
   if (result.timing.count == 0) return text;

@@ -7,6 +7,7 @@
 #include "report/estimate_text.h"
 #include "report/fix_views.h"
 #include "report/next_step.h"
+#include "report/phrases.h"
 #include "report/words.h"
 
 namespace tandem::report {
@@ -60,10 +61,7 @@ std::string rewrites(const FixResult& result, bool is_verbose, Ink ink) {
 }
 
 std::string words_for(const IoChange::Form& form) {
-  if (!form.shape) return form.type;
-  std::vector<std::string> sizes;
-  for (const int64_t size : *form.shape) sizes.push_back(size == kDynamic ? "?" : std::to_string(size));
-  return fmt::format("{} {}", form.type, sizes.empty() ? "scalar" : fmt::to_string(fmt::join(sizes, "x")));
+  return form.shape ? form.type + ' ' + shape_text(*form.shape) : form.type;
 }
 
 std::string io_changes(const FixResult& result, Ink ink) {
@@ -122,7 +120,7 @@ double added_macs(const FixResult& result) {
 std::string fix_text(const FixResult& result, bool is_verbose, Ink ink) {
   const std::filesystem::path& cache = result.options.save_calib;
   std::string notes = cache.empty() ? "" : fmt::format("Wrote {}\n", printable(cache.string()));
-  for (const std::string& note : result.notes) notes += wrapped(printable(note));
+  notes += paragraphs(result.notes);
   return title_line(result.before) + verdict_lines(result.after, ink) + comparison(result) +
          rewrites(result, is_verbose, ink) + io_changes(result, ink) +
          causes_text("What remains:", result.after.problems, kLinesForCauses, is_verbose, ink) + proof(result) +
