@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/ops/normalization.h"
 #include "graph/ops/window.h"
 #include "passes/rewriter.h"
 
@@ -56,7 +57,6 @@ void Rescaler::multiply_result(Node& node, const Factors& factors) {
 void Rescaler::make_up_for_operand(Node& node, const Factors& factors) {
   const Role role = role_of(graph_, uses_, node, grain_);
   if (role == Role::Normalizes) {
-    constexpr float kDefaultEpsilon = 1e-5F;
     node.attributes.insert_or_assign("epsilon", node.get_float("epsilon", kDefaultEpsilon) / factors[0] / factors[0]);
     changed_.insert(&node);
   } else if (role == Role::Gates) {

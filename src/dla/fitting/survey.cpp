@@ -32,8 +32,7 @@ void add_refusal(Survey& result, const Graph& graph, const Goal& goal, const Lay
   }
 }
 
-}  // namespace
-
+/// Whether a file of the graph's opset would hold the node just as it is.
 bool is_writable(const Graph& graph, const Node& node, const Terms& terms) {
   const int64_t opset = graph.opsets.at("");
   // The exporter would wrap it in nodes that placement has not seen.
@@ -41,6 +40,8 @@ bool is_writable(const Graph& graph, const Node& node, const Terms& terms) {
   if (is_softmax && is_transparent(graph, node) && node.get_flag(kSpansTrailingAxes) != (opset < 13)) return false;
   return terms.fits_opset(graph, node, opset);
 }
+
+}  // namespace
 
 Survey survey(const Graph& graph, const Goal& goal) {
   const Terms& terms = goal.terms;

@@ -23,7 +23,4 @@ struct Survey {
 
 Survey survey(const Graph& graph, const Goal& goal);
 
-/// Whether a file of the graph's opset would hold the node just as it is.
-bool is_writable(const Graph& graph, const Node& node, const Terms& terms);
-
 }  // namespace tandem::dla

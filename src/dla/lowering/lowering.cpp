@@ -7,6 +7,7 @@
 #include "dla/lowering/import.h"
 #include "dla/lowering/legacy.h"
 #include "dla/lowering/shuffles.h"
+#include "graph/ops/quantization.h"
 
 namespace tandem::dla {
 namespace {
@@ -35,8 +36,6 @@ bool is_inferred(const Graph& graph, const Node& node) {
   return node.has_output(0) && std::ranges::all_of(node.inputs, has_rank) &&
          std::ranges::all_of(node.outputs, has_rank);
 }
-
-bool is_q_or_dq(const Node& node) { return node.is("QuantizeLinear") || node.is("DequantizeLinear"); }
 
 bool has_dynamic_inputs(const Graph& graph) {
   return std::ranges::any_of(graph.inputs, [&](const std::string& in) { return !graph.value(in).has_static_shape(); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "graph/ops/quantization.h"
 #include "graph/ops/reshaping.h"
 
 namespace tandem {
@@ -71,7 +72,7 @@ std::optional<float> find_scale(std::span<const float> weights, std::span<int8_t
 
 std::optional<Quantization> symmetric_quantization(const Call& call) {
   const Node& node = call.node;
-  if (!node.is_any_of({"QuantizeLinear", "DequantizeLinear"}) || node.get_flag("block_size")) return std::nullopt;
+  if (!is_q_or_dq(node) || node.get_flag("block_size")) return std::nullopt;
   const auto is_one_number = [&](size_t input) { return call.is_constant(input) && call.tensor(input).size() == 1; };
   const bool is_centred = !call.has(2) || (is_one_number(2) && call.tensor(2).real(0) == 0);
   if (!is_one_number(1) || !is_centred) return std::nullopt;

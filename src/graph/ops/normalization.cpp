@@ -9,8 +9,6 @@
 namespace tandem {
 namespace {
 
-constexpr float kDefaultEpsilon = 1e-5F;
-
 std::vector<Value> infer_softmax(const Call& call) {
   softmax_axes(call);
   return like_first_input(call);

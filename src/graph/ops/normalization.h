@@ -7,6 +7,8 @@ namespace tandem {
 /// Set to 1 on a Softmax or LogSoftmax from before opset 13, which spans all axes from `axis` on.
 inline constexpr std::string_view kSpansTrailingAxes = "spans_trailing_axes";
 
+inline constexpr float kDefaultEpsilon = 1e-5F;
+
 /// The axes over which a Softmax or LogSoftmax sums.
 std::vector<size_t> softmax_axes(const Call& call);
 
