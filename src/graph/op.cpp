@@ -1,7 +1,9 @@
 #include "graph/op.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "graph/defined_ops.h"
 #include "graph/ops/families.h"
 #include "graph/ops/normalization.h"
 
@@ -71,6 +73,11 @@ void Call::require_same_type(size_t first, size_t second) const {
 const OpDefinition* find_op(const Node& node) {
   const auto found = definitions().find(node.op);
   return node.domain.empty() && found != definitions().end() ? &found->second : nullptr;
+}
+
+std::vector<std::string_view> defined_ops() {
+  const auto names = definitions() | std::views::keys;
+  return {names.begin(), names.end()};
 }
 
 bool is_transparent(const Graph& graph, const Node& node) {

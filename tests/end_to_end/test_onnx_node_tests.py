@@ -6,6 +6,8 @@ from program import ROOT
 
 TYPES = ["FLOAT", "FLOAT16", "DOUBLE", "INT8", "INT16", "INT32", "INT64", "UINT8", "UINT16", "UINT32", "BOOL"]
 
+OLDER_NAMES = {"Scatter", "Upsample"}
+
 # The cases that tandem must refuse, by a part of their name, with a part of the message.
 REFUSED = {
     "training": "training mode",
@@ -21,9 +23,8 @@ REFUSED = {
 
 def documented_ops():
     section = (ROOT / "docs/models.md").read_text().split("\n## Ops\n")[1].split("\n## ")[0]
-    return {
-        word.strip(",") for line in section.splitlines() if line.startswith("|") for word in line.split("|")[2].split()
-    }
+    rows = [line.split("|")[1] for line in section.splitlines() if line.startswith("| ")]
+    return {op.strip() for row in rows[1:] for op in row.split(",")} | OLDER_NAMES
 
 
 @pytest.mark.parametrize("case", cases(documented_ops(), TYPES), ids=lambda case: case.name)

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -9,7 +10,8 @@
 
 namespace tandem {
 
-/// Holds the generated end of one of the manual's pages against `table`, or rewrites it.
+/// Holds the generated part of one of the manual's pages against `table`, or rewrites it. That part runs from the
+/// marker to the next comment, or to the end.
 inline void expect_current(const std::string& name, std::string_view marker, const std::string& table) {
   const std::string path = TANDEM_DOCS "/" + name;
   std::ostringstream file;
@@ -18,7 +20,9 @@ inline void expect_current(const std::string& name, std::string_view marker, con
   const size_t start = page.find(marker);
   ASSERT_NE(start, std::string::npos);
 
-  const std::string current = page.substr(0, start + marker.size()) + table;
+  const size_t first = start + marker.size();
+  const size_t end = std::min(page.find("<!--", first), page.size());
+  const std::string current = page.substr(0, first) + table + page.substr(end);
   if (std::getenv("TANDEM_UPDATE_DOCS")) {
     std::ofstream(path) << current;
   } else {
