@@ -1,5 +1,7 @@
 """Small networks with the habits of real exports. Each function returns its Network and its outputs."""
 
+from itertools import pairwise
+
 import numpy as np
 from network import Network
 from onnx import TensorProto
@@ -51,10 +53,18 @@ def dense_embedding():
     return net, [net.op("LpNormalization", net.op("MatMul", x, net.weights(20, 6)))]
 
 
-def resizing_front_end():
+def dense_layers(widths=(256, 128, 64, 32, 16)):
+    net = Network(opset=11)
+    x = net.input([1, widths[0]], "features")
+    for index, (rows, columns) in enumerate(pairwise(widths)):
+        x = net.op("MatMul", net.op("Relu", x) if index else x, net.weights(rows, columns))
+    return net, [x]
+
+
+def resizing_front_end(dtype=np.uint8):
     """Bytes come in, and are scaled and resized to sizes that are computed from shapes."""
     net = Network(opset=13)
-    x = net.op("Cast", net.input([1, 30, 44, 3], "frame:0", np.uint8, 0, 255), to=TensorProto.FLOAT)
+    x = net.op("Cast", net.input([1, 30, 44, 3], "frame:0", dtype, 0, 255), to=TensorProto.FLOAT)
     x = net.op("Transpose", net.op("Sub", net.op("Div", x, 127.5), 1.0), perm=[0, 3, 1, 2])
     sizes = net.op("Concat", net.op("Slice", net.op("Shape", x), [0], [2]), [20, 20], axis=0)
     x = net.op("Resize", x, "", "", sizes, mode="linear", coordinate_transformation_mode="asymmetric")

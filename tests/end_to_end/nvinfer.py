@@ -45,6 +45,20 @@ def save_fixed_outputs(path, outputs, shape=(1, 3, SIDE, SIDE)):
     save_named(net, path, values)
 
 
+def save_detector(path, seed=0, gain=1.0):
+    """A tiny DetectNet that fits the DLA. Its inner tensors are `gain` times as large, which the heads undo."""
+    net = Network(seed=seed)
+    weights = net.array((8, 3, 8, 8), low=-0.1, high=0.1) * np.float32(gain)
+    features = net.op("Relu", net.op("Conv", net.input(["batch", 3, 48, 64]), weights, strides=[8, 8], name="stem"))
+    features = net.op("MaxPool", features, kernel_shape=[2, 2], strides=[2, 2])
+    coverage = net.op("Sigmoid", net.op("Conv", features, net.array((1, 8, 1, 1), low=0) / np.float32(gain)))
+    sides = net.op("Conv", features, net.array((4, 8, 1, 1), low=0, high=0.05) / np.float32(gain), [0.3] * 4)
+    names = {coverage: "output_cov/Sigmoid", sides: "output_bbox/BiasAdd"}
+    for node in net.nodes:
+        node.output[0] = names.get(node.output[0], node.output[0])
+    net.save(path, *names.values())
+
+
 def objects_of(tandem, outputs, *flags, properties=(), size=(SIDE, SIDE), shape=(1, 3, SIDE, SIDE), **groups):
     """The whole report, and its one frame's objects as rows of class, confidence, left, top, width and height."""
     save_fixed_outputs(tandem.folder / "model.onnx", outputs, shape)

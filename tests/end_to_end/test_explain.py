@@ -5,7 +5,19 @@ import json
 import shlex
 
 import pytest
-from trt_logs import AS_PREDICTED, TIMES, lists, old_refusals, refusal, save_net, subgraph, tagged, trtexec
+from trt_logs import (
+    AS_PREDICTED,
+    TIMES,
+    lists,
+    missing_scales,
+    old_refusals,
+    parser_failure,
+    refusal,
+    save_net,
+    subgraph,
+    tagged,
+    trtexec,
+)
 
 GSTREAMER = "0:00:04.8 60 0x3d INFO  nvinfer gstnvinfer.cpp:638:log:<gie>"
 FALLBACK = "Default DLA is enabled but layer w is not supported on DLA, falling back to GPU.\n"
@@ -136,7 +148,7 @@ def test_a_clock_that_jumps_does_not_split_a_build(tandem):
 
 
 def test_missing_scales_are_judged_by_the_placement(tandem):
-    scale = tagged("W", "[TRT] Missing scale and zero-point for tensor t, expect fall back to non-int8 implementation")
+    scale = missing_scales("t")
     logs = [trtexec(scale, lists([subgraph("a")], [])), trtexec(scale, lists([], ["a"])), trtexec(scale)]
     assert [build_in(tandem, log)["warnings"][0]["harmless"] for log in logs] == [True, False, None]
 
@@ -193,15 +205,6 @@ def test_an_unknown_error_is_shown_as_it_stands(tandem):
     (cause,) = build_in(tandem, failure(f"[TRT] {error}", "[TRT] and then this"))["causes"]
     assert fields(cause, "id", "text", "line") == ("unknown-error", error, 4)
     assert error in " ".join(tandem.run("explain", "build.log").stdout.split())
-
-
-def parser_failure(op, complaint, *attributes):
-    dump = ['output: "y"', 'name: "up"', f'op_type: "{op}"']
-    for name, value in attributes:
-        dump += ["attribute {", f'  name: "{name}"', f'  s: "{value}"', "}"]
-    start = tagged("E", f'[TRT] While parsing node number 3 [{op} -> "y"]:', "[TRT] --- Begin node ---")
-    end = tagged("E", "[TRT] --- End node ---", f"[TRT] ERROR: builtin_op_importers.cpp:1 In function import{op}:")
-    return trtexec(start, dump, end, [f"[8] Assertion failed: {complaint}"], verdict="FAILED")
 
 
 def test_the_parser_s_refusal_names_the_node_and_attribute(tandem):

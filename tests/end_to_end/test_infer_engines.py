@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from network import Network, oracle
-from nvinfer import key_file, problems_of, rows_of, save_named, save_picture
+from network import oracle
+from nvinfer import key_file, problems_of, rows_of, save_detector, save_picture
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (48, 64, 3))
 PROPERTIES = {
@@ -14,16 +14,6 @@ PROPERTIES = {
     "num_detected_classes": 1,
     "cluster_mode": 4,
 }
-
-
-def save_detector(path, seed=0, gain=1.0):
-    """A DetectNet of two layers. Its inner tensor is `gain` times as large, which the heads undo."""
-    net = Network(seed=seed)
-    weights = net.array((8, 3, 16, 16), low=-0.1, high=0.1) * np.float32(gain)
-    features = net.op("Relu", net.op("Conv", net.input(["batch", 3, 48, 64]), weights, strides=[16, 16], name="stem"))
-    coverage = net.op("Sigmoid", net.op("Conv", features, net.array((1, 8, 1, 1), low=0) / np.float32(gain)))
-    sides = net.op("Conv", features, net.array((4, 8, 1, 1), low=0, high=0.05) / np.float32(gain), [0.3] * 4)
-    save_named(net, path, {"output_cov/Sigmoid": coverage, "output_bbox/BiasAdd": sides})
 
 
 @pytest.fixture
@@ -42,6 +32,11 @@ def origin_in(report):
     return report["engines"][0]["origin"]
 
 
+def inside(edges, size):
+    """nvinfer moves an edge to the last pixel only once it has left the picture."""
+    return np.where(np.array(edges) >= size, size - 1, np.maximum(edges, 0))
+
+
 def test_gpu_and_dla_find_the_boxes_that_onnx_runtime_does(tandem, run, backend):
     report = run("--compare", "--board=xavier-nx", backend, enable_dla=1)
     assert [(engine["device"], engine["dla_subgraphs"]) for engine in report["engines"]] == [("gpu", 0), ("dla", 1)]
@@ -51,8 +46,8 @@ def test_gpu_and_dla_find_the_boxes_that_onnx_runtime_does(tandem, run, backend)
     sample = np.float32(PIXELS.transpose(2, 0, 1)[None] / 255)
     coverage, sides = (output[0] for output in oracle(tandem.folder / "model.onnx", {"input_0": sample}))
     y, x = np.mgrid[:48:16, :64:16] + 0.5
-    left, right = np.clip([x - 35 * sides[0], x + 35 * sides[2]], 0, 63)
-    top, bottom = np.clip([y - 35 * sides[1], y + 35 * sides[3]], 0, 47)
+    left, right = inside([x - 35 * sides[0], x + 35 * sides[2]], 64)
+    top, bottom = inside([y - 35 * sides[1], y + 35 * sides[3]], 48)
     expected = np.stack([0 * x, coverage[0], left, top, right - left, bottom - top], -1).reshape(-1, 6)
     for key in ("objects", "dla_objects"):
         rows = rows_of(report["frames"][0][key])

@@ -9,9 +9,16 @@ def tagged(severity, *texts):
     return [f"{TIME} [{severity}] {text}" for text in texts]
 
 
-def trtexec(*body, version="8502", flags="--useDLACore=0 --allowGPUFallback --fp16", verdict="PASSED", gpu="Orin"):
+def trtexec(
+    *body,
+    version="8502",
+    flags="--useDLACore=0 --allowGPUFallback --fp16",
+    verdict="PASSED",
+    gpu="Orin",
+    model="net.onnx",
+):
     """Each part of the body is a list of lines."""
-    banner = f"TensorRT.trtexec {f'[TensorRT v{version}] ' if version else ''}# trtexec --onnx=net.onnx {flags}"
+    banner = f"TensorRT.trtexec {f'[TensorRT v{version}] ' if version else ''}# trtexec --onnx={model} {flags}"
     lines = [f"&&&& RUNNING {banner}", *tagged("I", "=== Model Options ===", f"Selected Device: {gpu}")]
     lines += [line for part in body for line in part]
     return "\n".join(lines + ([f"&&&& {verdict} {banner}"] if verdict else [])) + "\n"
@@ -28,6 +35,11 @@ def old_refusals(*layers):
     return tagged("W", *map(wording.format, layers))
 
 
+def missing_scales(*tensors):
+    wording = "[TRT] Missing scale and zero-point for tensor {}, expect fall back to non-int8 implementation"
+    return tagged("W", *map(wording.format, tensors))
+
+
 def lists(dla, gpu):
     return tagged(
         "I",
@@ -41,6 +53,15 @@ def lists(dla, gpu):
 
 def subgraph(*ends):
     return f"{{ForeignNode[{'...'.join(ends)}]}}"
+
+
+def parser_failure(op, complaint, *attributes, node="up", **options):
+    dump = ['output: "y"', f'name: "{node}"', f'op_type: "{op}"']
+    for name, value in attributes:
+        dump += ["attribute {", f'  name: "{name}"', f'  s: "{value}"', "}"]
+    start = tagged("E", f'[TRT] While parsing node number 3 [{op} -> "y"]:', "[TRT] --- Begin node ---")
+    end = tagged("E", "[TRT] --- End node ---", f"[TRT] ERROR: builtin_op_importers.cpp:1 In function import{op}:")
+    return trtexec(start, dump, end, [f"[8] Assertion failed: {complaint}"], verdict="FAILED", **options)
 
 
 TIMES = tagged(
