@@ -3,6 +3,7 @@ project(tandem VERSION 0.1.0 LANGUAGES CXX)
 
 option(TANDEM_WITH_CUDA "Build the CUDA back end where nvcc and cuDNN are found" ON)
 option(TANDEM_WITH_TESTS "Build the tests" ON)
+option(TANDEM_SANITIZE "Build for the sanitizers and libFuzzer; the preset `sanitize` has the flags" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,4 +24,8 @@ endforeach()
 if(TANDEM_WITH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(TANDEM_SANITIZE)
+  include(cmake/sanitize.cmake)
 endif()

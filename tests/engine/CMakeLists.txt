@@ -4,6 +4,6 @@ tandem_tests(engine
   USES engine cpu_backend cuda_loader)
 
 # A sanitizer has an allocator of its own.
-if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize)
+if(NOT TANDEM_SANITIZE)
   tandem_tests(allocation SOURCES allocation_test.cpp running.cpp USES engine cpu_backend)
 endif()
