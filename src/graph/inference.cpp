@@ -3,11 +3,18 @@
 #include <algorithm>
 
 #include "graph/evaluator.h"
+#include "graph/folding_work.h"
+#include "graph/host_memory.h"
 #include "graph/ops/detection.h"
-#include "graph/work.h"
 
 namespace tandem {
 namespace {
+
+/// Of all folded nodes together. docs/limits.md states it.
+constexpr double kTotalWork = 25 * limits::kFoldedMultiplyAccumulates;
+constexpr size_t kSmallBytes = size_t{4} << 20;
+/// Results up to this may be shapes or axes, which later nodes need.
+constexpr size_t kListBytes = 1024;
 
 size_t bytes_of(const Value& value) { return byte_count(value.type, *value.shape); }
 
@@ -110,11 +117,19 @@ class Inference {
       if (!result.has_static_shape() || result.type == DataType::Unknown) return false;
       written += bytes_of(result);
     }
+    const double work = folding_work(graph_, call, *results[0].shape);
     if (written > std::max(limits::kFoldedTensorBytes, 4 * read) || written > folding_budget_ ||
-        multiply_accumulates(graph_, call.node) > limits::kFoldedMultiplyAccumulates) {
+        work > std::min(limits::kFoldedMultiplyAccumulates, work_budget_)) {
       return false;
     }
+    // Asking the kernel costs more than folding a small tensor. An op may need copies, some of them in doubles.
+    unchecked_bytes_ += written;
+    if (unchecked_bytes_ > kSmallBytes && written > kListBytes) {
+      if (4 * std::max(written, kSmallBytes) + limits::kFoldedTensorBytes > free_host_memory()) return false;
+      unchecked_bytes_ = 0;
+    }
     folding_budget_ -= written;
+    work_budget_ -= work;
     return true;
   }
 
@@ -133,6 +148,8 @@ class Inference {
   /// Lists of dimensions of which only some are known, such as the shape of a tensor with a dynamic batch.
   std::unordered_map<std::string, Value> partials_;
   size_t folding_budget_ = limits::kFoldedTotalBytes;
+  double work_budget_ = kTotalWork;
+  size_t unchecked_bytes_ = 0;
 };
 
 }  // namespace
@@ -155,7 +172,8 @@ std::vector<Value> infer_outputs(const Call& call) {
   results.resize(call.node.outputs.size());
   for (const Value& result : results) {
     if (!result.shape) continue;
-    if (result.shape->size() > limits::kRank) refuse("its result has more than {} dimensions", limits::kRank);
+    if (result.shape->size() > limits::kRank)
+      refuse("its result has more than {} dimensions, which is the limit. Merge some axes before it.", limits::kRank);
     if (std::ranges::any_of(*result.shape, [](int64_t dimension) { return dimension < kDynamic; })) {
       invalid("its result would have the shape {}", to_string(*result.shape));
     }

@@ -73,5 +73,32 @@ TEST(Folding, LeavesAHugeResultForRunTime) {
   EXPECT_FALSE(is_folded_at(limits::kFoldedTensorBytes + sizeof(float)));
 }
 
+TEST(Folding, LeavesLongWorkForRunTime) {
+  constexpr int64_t kWide = 1 << 20;
+  GraphBuilder net;
+  const Shape space(12, 2);
+  Shape many_axes{1, 1};
+  many_axes.insert(many_axes.end(), space.begin(), space.end());
+  Shape one_point(many_axes.size() - 1, 1);
+  one_point.push_back(std::ssize(space));
+  const std::vector<std::string> results{
+      net.op("MaxPool", {net.weights({1, 1, 1, 1})}, {{"kernel_shape", Ints(2, kWide)}, {"pads", Ints(4, kWide / 2)}}),
+      net.op("LRN", {net.op("ConstantOfShape", {net.list({1, 1 << 13, 1})})}, {{"size", kWide}}),
+      net.op("Resize", {net.weights(many_axes), "", net.weights({std::ssize(many_axes)}, 1.1F, 1.2F)},
+             {{"mode", std::string("cubic")}}),
+      net.op("GridSample",
+             {net.op("Concat", {net.weights(many_axes), net.weights(many_axes)}, {{"axis", int64_t{1}}}),
+              net.weights(one_point)},
+             {{"mode", std::string("cubic")}})};
+  const Graph graph = net.finish(results);
+  for (const std::string& name : results) EXPECT_EQ(graph.constant(name), nullptr) << name;
+}
+
+TEST(Folding, SaturatesARealFunctionOfIntegers) {
+  GraphBuilder net;
+  const std::string y = net.op("Exp", {net.list({0, 1000})});
+  EXPECT_EQ(net.finish({y}).constant(y)->to_ints(), (Ints{1, std::numeric_limits<int64_t>::max()}));
+}
+
 }  // namespace
 }  // namespace tandem::testing

@@ -14,6 +14,9 @@ class Steps {
   Steps(PlanBuilder& builder, Layer& layer, const Call& call) : builder_(builder), layer_(layer), call_(call) {}
 
   void function(ScalarFunction function) {
+    const bool is_real = function.op >= ScalarOp::Clip && function.op < ScalarOp::Add;
+    if (is_real && !call_.node.is("Erf") && !is_floating(call_.type(0)))
+      refuse("ONNX defines it for real numbers, and its input is {}. Cast that to float32.", to_string(call_.type(0)));
     const size_t count = call_.node.is("Clip") ? 1 : call_.input_count();
     if (std::cmp_equal(count, operand_count(function.op)) && !call_.node.is("Mean")) {
       one_step(function, count);

@@ -147,7 +147,10 @@ void map_elements(const Call& call, Tensor& output) {
 }
 
 void evaluate_elementwise(const Call& call, std::span<Tensor> outputs) {
-  const bool real = is_floating(call.type(0)) || is_floating(call.type(call.input_count() - 1));
+  // The result of a real function may lie beyond all integers, and saturates when it is stored.
+  const ScalarOp op = scalar_function_of(call)->op;
+  const bool real =
+      (op >= Clip && op < Add) || is_floating(call.type(0)) || is_floating(call.type(call.input_count() - 1));
   real ? map_elements<double>(call, outputs[0]) : map_elements<int64_t>(call, outputs[0]);
 }
 
