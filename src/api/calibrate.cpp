@@ -5,6 +5,7 @@
 #include "api/output_files.h"
 #include "engine/accuracy/calibration.h"
 #include "engine/preparation.h"
+#include "formats/drafts.h"
 #include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
@@ -95,11 +96,14 @@ CalibrateResult calibrate(const ModelFile& model, const CalibrateOptions& option
   if (target.trt.major >= 11)
     result.notes.emplace_back("TensorRT 11 reads no cache. It takes the Q/DQ model that --saveOnnx writes.");
 
+  Drafts drafts;
   if (!options.save_onnx.empty()) {
     restore_declared_outputs(graph, declared);
-    concerning(options.save_onnx.string(), [&] { export_onnx(graph, options.save_onnx); });
+    concerning(options.save_onnx.string(), [&] { draft_onnx(graph, options.save_onnx, drafts); });
   }
-  if (!options.output.empty()) save_text(options.output, text);
+  if (!options.output.empty())
+    concerning(options.output.string(), [&] { drafts.add(options.output, {as_bytes(text)}); });
+  drafts.publish();
   return result;
 }
 

@@ -11,6 +11,7 @@
 #include "backends/cpu/cpu_backend.h"
 #include "dla/rewrites/families.h"
 #include "engine/equivalence.h"
+#include "formats/drafts.h"
 #include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
@@ -197,10 +198,15 @@ FixResult fix(const ModelFile& model, const FixOptions& options) {
   outputs.push_back(options.save_calib);
   check_output_paths(outputs, inputs);
   protect_data_files(outputs, file);
+  Drafts drafts;
   for (size_t index = 0; index < result.parts.size(); ++index) {
-    concerning(result.parts[index].string(), [&] { export_onnx(products.fitted.parts[index], result.parts[index]); });
+    Graph& part = products.fitted.parts[index];
+    part.data_files = file.data_files;
+    concerning(result.parts[index].string(), [&] { draft_onnx(part, result.parts[index], drafts); });
   }
-  if (!options.save_calib.empty()) save_text(options.save_calib, products.cache);
+  if (!options.save_calib.empty())
+    concerning(options.save_calib.string(), [&] { drafts.add(options.save_calib, {as_bytes(products.cache)}); });
+  drafts.publish();
   return result;
 }
 

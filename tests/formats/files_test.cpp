@@ -1,9 +1,12 @@
 #include "formats/files.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
+#include "formats/drafts.h"
 #include "support/errors.h"
 #include "support/temporary_folder.h"
 
@@ -40,6 +43,51 @@ TEST(WriteFile, LeavesTheOldFileAndNothingElseWhenTheDiskFills) {
   EXPECT_THAT([&] { write_file(path, {as_bytes(std::string(2000, 'x'))}); }, fails_with<InvalidInput>("cannot write"));
   setrlimit(RLIMIT_FSIZE, &usual);
 
+  EXPECT_EQ(text_of(path), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+void write_until_killed(const fs::path& path) {
+  const rlimit no_core{};
+  const rlimit tight{1000, 1000};
+  setrlimit(RLIMIT_CORE, &no_core);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  std::signal(SIGXFSZ, SIG_DFL);
+  write_file(path, {as_bytes(std::string(2000, 'x'))});
+}
+
+TEST(WriteFile, LeavesTheOldFileAndNothingElseWhenItIsKilled) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "engine";
+  write_file(path, {as_bytes("old")});
+  EXPECT_EXIT(write_until_killed(path), ::testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_EQ(text_of(path), "old");
+
+  const int nameless = open(folder.path().c_str(), O_TMPFILE | O_WRONLY, 0600);
+  if (nameless < 0) GTEST_SKIP() << "this file system has no files without names";
+  close(nameless);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(WriteFile, KeepsTheOldFilesPermissions) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "engine";
+  write_file(path, {as_bytes("old")});
+  const fs::perms odd = fs::perms::owner_all | fs::perms::group_write;
+  fs::permissions(path, odd);
+  write_file(path, {as_bytes("new")});
+  EXPECT_EQ(fs::status(path).permissions(), odd);
+}
+
+TEST(Drafts, ReplaceNoFileUnlessAllAreWritten) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "model";
+  write_file(path, {as_bytes("old")});
+  {
+    Drafts drafts;
+    drafts.add(path, {as_bytes("new")});
+    EXPECT_THAT([&] { drafts.add(folder.path() / "missing/data", {}); }, fails_with<InvalidInput>("No such file"));
+  }
   EXPECT_EQ(text_of(path), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
 }

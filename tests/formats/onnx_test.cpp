@@ -4,8 +4,10 @@
 
 #include <gtest/gtest.h>
 
+#include "formats/files.h"
 #include "formats/model.h"
 #include "graph/evaluator.h"
+#include "support/errors.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
 #include "support/temporary_folder.h"
@@ -45,6 +47,28 @@ TEST(OnnxRoundTrip, PutsLargeWeightsBesideTheModel) {
   export_onnx(graph, folder.path() / "model.onnx", {.largest_inline_bytes = 1000});
   EXPECT_EQ(std::filesystem::file_size(folder.path() / "model.onnx.data"), sizeof(float) * 2 * 16 * 16 * 3 * 3);
   EXPECT_EQ(error_after_reading(folder.path() / "model.onnx", graph), 0);
+}
+
+TEST(OnnxExport, LeavesTheOldDataIfTheModelCannotBeWritten) {
+  GraphBuilder net;
+  const Graph graph = net.finish({net.conv(net.input({1, 16, 5, 5}), 16, 3)});
+  const TemporaryFolder folder;
+  write_file(folder.path() / "model.onnx.data", {as_bytes("old")});
+  std::filesystem::create_symlink("/dev/full", folder.path() / "model.onnx");
+  EXPECT_THAT([&] { export_onnx(graph, folder.path() / "model.onnx", {.largest_inline_bytes = 1000}); },
+              fails_with<InvalidInput>("No space left"));
+  EXPECT_EQ(read_start(folder.path() / "model.onnx.data", 100), "old");
+}
+
+TEST(OnnxExport, DoesNotReplaceTheDataThatItWasReadFrom) {
+  GraphBuilder net;
+  const TemporaryFolder folder;
+  const std::filesystem::path path = folder.path() / "model.onnx";
+  export_onnx(net.finish({net.conv(net.input({1, 16, 5, 5}), 16, 3)}), path, {.largest_inline_bytes = 1000});
+  std::filesystem::rename(path, folder.path() / "renamed.onnx");
+  const Graph graph = load_model(folder.path() / "renamed.onnx");
+  EXPECT_THAT([&] { export_onnx(graph, path, {.largest_inline_bytes = 1000}); },
+              fails_with<InvalidInput>("would replace", "model.onnx.data"));
 }
 
 }  // namespace

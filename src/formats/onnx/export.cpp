@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "formats/files.h"
+#include "formats/drafts.h"
 #include "formats/onnx/model_proto.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/opsets.h"
@@ -134,11 +134,13 @@ void require_same_meaning(const Graph& graph, const Node& node, int64_t opset) {
   }
 }
 
+std::filesystem::path data_path_of(const std::filesystem::path& model) { return model.string() + ".data"; }
+
 class Exporter {
  public:
   Exporter(Graph graph, int64_t opset) : graph_(std::move(graph)), opset_(opset) {}
 
-  /// Weights past `largest_inline_bytes` are written beside `path` at once.
+  /// Weights past `largest_inline_bytes` are left for `draft_external_data`.
   onnx::ModelProto& model(const std::filesystem::path& path, size_t largest_inline_bytes) {
     model_.set_ir_version(ir_version_for(opset_));
     model_.set_producer_name("tandem");
@@ -161,6 +163,16 @@ class Exporter {
     define_own_plugins(model_, opset_);
     add_weights(path, largest_inline_bytes);
     return model_;
+  }
+
+  void draft_external_data(const std::filesystem::path& path, Drafts& drafts) const {
+    if (external_.empty()) return;
+    const std::filesystem::path data_path = data_path_of(path);
+    for (const std::string& source : graph_.data_files) {
+      if (std::error_code error; equivalent(data_path, source, error))
+        invalid("its weights would replace {}, which the model was read from. Choose another name.", source);
+    }
+    concerning(data_path.string(), [&] { drafts.add(data_path, external_); });
   }
 
  private:
@@ -206,8 +218,6 @@ class Exporter {
 
     // Shapes and axes stay in the model, where shape inference needs them.
     constexpr size_t kSmallBytes = 1024;
-    const std::filesystem::path data_path = path.string() + ".data";
-    std::vector<Bytes> external;
     size_t offset = 0;
     for (const std::string& name : reads_) {
       const Tensor& tensor = *graph_.constant(name);
@@ -219,18 +229,18 @@ class Exporter {
       }
       write_header(tensor, proto);
       proto.set_data_location(onnx::TensorProto::EXTERNAL);
-      set_entry(*proto.add_external_data(), "location", data_path.filename());
+      set_entry(*proto.add_external_data(), "location", data_path_of(path).filename());
       set_entry(*proto.add_external_data(), "offset", std::to_string(offset));
       set_entry(*proto.add_external_data(), "length", std::to_string(tensor.bytes().size()));
-      offset += external.emplace_back(tensor.bytes()).size();
+      offset += external_.emplace_back(tensor.bytes()).size();
     }
-    if (!external.empty()) write_file(data_path, external);
   }
 
   Graph graph_;
   int64_t opset_;
   onnx::ModelProto model_;
   std::set<std::string> reads_;
+  std::vector<Bytes> external_;
 };
 
 }  // namespace
@@ -260,14 +270,25 @@ bool fits_opset(const Graph& graph, const Node& node, int64_t opset) {
   }
 }
 
-void export_onnx(const Graph& graph, const std::filesystem::path& path, const OnnxExportOptions& options) {
+void draft_onnx(const Graph& graph, const std::filesystem::path& path, Drafts& drafts,
+                const OnnxExportOptions& options) {
   if (options.opset && (*options.opset < kOldestOpset || *options.opset > kNewestOpset)) {
     invalid("tandem writes opsets {} to {}, not {}.", kOldestOpset, kNewestOpset, *options.opset);
   }
   Graph copy = graph;
   const int64_t source_opset = copy.opsets.try_emplace("", kNewestOpset).first->second;
   Exporter exporter(std::move(copy), options.opset.value_or(source_opset));
-  write_file(path, {as_bytes(exporter.model(path, options.largest_inline_bytes).SerializeAsString())});
+  const onnx::ModelProto& model = exporter.model(path, options.largest_inline_bytes);
+  if (!std::in_range<int32_t>(model.ByteSizeLong()))
+    refuse("even without its weights, the model is past protobuf's limit of 2 GiB. Split it.");
+  exporter.draft_external_data(path, drafts);
+  drafts.add(path, {as_bytes(model.SerializeAsString())});
+}
+
+void export_onnx(const Graph& graph, const std::filesystem::path& path, const OnnxExportOptions& options) {
+  Drafts drafts;
+  draft_onnx(graph, path, drafts, options);
+  drafts.publish();
 }
 
 Graph reimported(const Graph& graph) {

@@ -6,6 +6,8 @@
 
 namespace tandem {
 
+class Drafts;
+
 inline constexpr int64_t kOldestOpset = 7;
 /// The newest opset whose changes the importer knows. A newer model is read as if it were this one.
 inline constexpr int64_t kNewestOpset = 27;
@@ -24,6 +26,10 @@ bool fits_opset(const Graph& graph, const Node& node, int64_t opset);
 
 /// Writes an inferred graph as ONNX. Refuses a node that the opset cannot express.
 void export_onnx(const Graph& graph, const std::filesystem::path& path, const OnnxExportOptions& options = {});
+
+/// The same, for a model that is to appear together with other files.
+void draft_onnx(const Graph& graph, const std::filesystem::path& path, Drafts& drafts,
+                const OnnxExportOptions& options = {});
 
 /// What `import_onnx` would read from the graph's export, without a file.
 Graph reimported(const Graph& graph);
