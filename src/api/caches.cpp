@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "engine/preparation.h"
+#include "formats/file_kind.h"
 #include "formats/files.h"
 #include "graph/inference.h"
 #include "quant/qdq.h"
@@ -44,6 +45,7 @@ constexpr std::string_view kOwnCacheRemedy =
 std::optional<CacheFile> read_cache(const std::filesystem::path& path) {
   if (path.empty()) return std::nullopt;
   return CacheFile{path, concerning(path.string(), [&] {
+                     reject_mistaken_file(path, "Give the cache that TensorRT or `tandem calibrate` wrote.");
                      return quant::parse_cache(read_whole_file(path, quant::kLargestCacheBytes));
                    })};
 }

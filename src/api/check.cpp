@@ -11,6 +11,7 @@
 #include "dla/rules/families.h"
 #include "dla/work_shares.h"
 #include "engine/preparation.h"
+#include "formats/file_kind.h"
 #include "formats/files.h"
 #include "formats/model.h"
 #include "formats/model_format.h"
@@ -135,7 +136,10 @@ std::vector<logs::Record> read_records(const std::vector<std::filesystem::path>&
   constexpr size_t kMostBytes = 32 << 20;
   std::vector<logs::Record> records;
   for (const std::filesystem::path& path : paths) {
-    records.push_back(concerning(path.string(), [&] { return logs::parse_record(read_whole_file(path, kMostBytes)); }));
+    records.push_back(concerning(path.string(), [&] {
+      reject_mistaken_file(path, "Give a file that `tandem board --save` wrote.");
+      return logs::parse_record(read_whole_file(path, kMostBytes));
+    }));
     records.back().name = path.string();
   }
   return records;

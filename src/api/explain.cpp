@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "api/agreement.h"
+#include "formats/file_kind.h"
 #include "formats/file_stream.h"
 #include "graph/errors.h"
 #include "logs/board/record.h"
@@ -18,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// docs/explain.md states these.
+// docs/limits.md states these.
 constexpr size_t kLargestLog = size_t{4} << 30;
 constexpr size_t kLargestExport = 32 << 20;
 constexpr size_t kMostAgreements = 100;
@@ -39,6 +40,7 @@ bool is_binary(std::string_view start) {
 [[noreturn]] void call_it_no_log(std::string_view start) {
   if (start.empty()) invalid("this is not a TensorRT log: it is empty. Save the log with `> build.log 2>&1`.");
   if (start.starts_with("\x1f\x8b")) invalid("this is not a TensorRT log, but a gzip file. Pipe it in through zcat.");
+  reject_mistaken_start(start, "Give a TensorRT log; a model goes behind --model.");
   if (is_binary(start)) invalid("this is not a TensorRT log, nor any text. Give the log; a model goes behind --model.");
   invalid(
       "this is not a TensorRT log: no line is from TensorRT, trtexec, tao-converter or nvinfer. Save the build's "

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "engine/samples.h"
+#include "formats/file_kind.h"
 #include "formats/files.h"
 #include "graph/tensor_names.h"
 
@@ -15,6 +16,7 @@ namespace {
 void read_raw(const std::filesystem::path& path, const Tensor& tensor, const TensorInfo& input) {
   const size_t size = size_of_file(path);
   if (size != tensor.bytes().size()) {
+    reject_failed_download(path);
     invalid(
         "it has {} bytes, but the input '{}' ({} {}) takes {}. Save the raw elements alone, as NumPy's tofile "
         "does, and check the type and --shapes.",

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine.pb.h"
+#include "formats/protobuf_file.h"
 #include "graph/limits.h"
 
 namespace tandem {
@@ -205,6 +206,7 @@ class Decoder {
                                     .shape = read(input.shape()),
                                     .dimension_names = to_vector(input.dimension_names())};
     }
+    if (std::cmp_greater(stored.nodes_size(), limits::kNodes)) invalid("it has more than {} nodes", limits::kNodes);
     for (const schema::Node& node : stored.nodes()) graph.nodes.push_back(read(node));
     return graph;
   }
@@ -260,10 +262,8 @@ EncodedEngine encode_engine(const EngineInfo& info, const Graph& graph, const Ke
 
 Engine decode_engine(Bytes description, const std::shared_ptr<std::byte>& weights, size_t weights_size) {
   schema::Engine stored;
-  if (!std::in_range<int>(description.size()) ||
-      !stored.ParseFromArray(description.data(), static_cast<int>(description.size()))) {
+  if (!parse_protobuf({reinterpret_cast<const char*>(description.data()), description.size()}, stored))
     invalid("its description cannot be parsed");
-  }
   return Decoder(weights, weights_size).decode(stored);
 }
 

@@ -41,9 +41,8 @@ Header read_header(const fs::path& path) {
   read_file(path, std::as_writable_bytes(std::span(&header, 1)).first(std::min(size, sizeof header)));
 
   if (!std::ranges::equal(header.magic, kEngineMagic)) {
-    invalid("{}",
-            describe_mistaken_file(path).value_or(
-                "this is not a tandem engine. A TensorRT plan runs only in TensorRT, and a model goes to --onnx."));
+    reject_mistaken_file(path);
+    invalid("this is not a tandem engine. A TensorRT plan runs only in TensorRT, and a model goes to --onnx.");
   }
   if (header.version > kFormatVersion) {
     invalid(

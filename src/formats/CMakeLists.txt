@@ -19,7 +19,7 @@ configure_file(tensorflow/driver_files.h.in driver_files.h @ONLY)
 tandem_library(formats
   SOURCES
     drafts.cpp endpoints.cpp file_kind.cpp file_stream.cpp files.cpp model.cpp model_format.cpp node_writer.cpp npy.cpp
-    process.cpp ssd.cpp tao.cpp
+    process.cpp protobuf_file.cpp ssd.cpp tao.cpp
     caffe/assembly.cpp caffe/deployment.cpp caffe/import.cpp caffe/layer.cpp caffe/net.cpp caffe/weights.cpp
     caffe/layers/arithmetic.cpp caffe/layers/detection.cpp caffe/layers/function.cpp caffe/layers/movement.cpp
     caffe/layers/normalization.cpp caffe/layers/reduction.cpp caffe/layers/resampling.cpp caffe/layers/window.cpp

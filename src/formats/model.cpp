@@ -2,6 +2,8 @@
 
 #include "formats/caffe/caffe.h"
 #include "formats/endpoints.h"
+#include "formats/file_kind.h"
+#include "formats/files.h"
 #include "formats/model_format.h"
 #include "formats/onnx/onnx.h"
 #include "formats/tao.h"
@@ -21,6 +23,11 @@ Graph with_endpoints(Graph graph, const ModelFile& model) {
 
 Graph import_any(const ModelFile& model, const Reading& reading) {
   const ModelFormat format = format_of(model.path);
+  if (std::error_code error; is_regular_file(model.path, error)) {
+    // Keras and TAO keep theirs in zip archives too.
+    const bool may_be_archive = format == ModelFormat::Keras || format == ModelFormat::EncryptedTao;
+    if (!may_be_archive || read_start(model.path, 2) != "PK") reject_mistaken_file(model.path);
+  }
   if (!model.weights.empty() && format != ModelFormat::Caffe) {
     invalid("it is no Caffe prototxt, so it takes no second file such as {}. Give one model.", model.weights.string());
   }

@@ -6,7 +6,9 @@
 #include <array>
 #include <charconv>
 
+#include "formats/file_kind.h"
 #include "formats/files.h"
+#include "graph/host_memory.h"
 #include "graph/limits.h"
 
 namespace tandem {
@@ -46,7 +48,9 @@ Shape parse_shape(std::string_view text) {
   Shape shape;
   for (size_t at = 0; (at = text.find_first_not_of(", ", at)) != std::string_view::npos;) {
     const auto [end, error] = std::from_chars(&text[at], text.data() + text.size(), shape.emplace_back());
-    if (error != std::errc() || shape.back() < 0 || shape.size() > limits::kRank) damaged();
+    if (error != std::errc() || shape.back() < 0) damaged();
+    if (shape.size() > limits::kRank)
+      invalid("it has more than {} axes, which is the limit. Reshape it.", limits::kRank);
     at = end - text.data();
   }
   return shape;
@@ -61,8 +65,10 @@ NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
 void NpyFile::read_header() {
   const size_t size = size_of_file(path_);
   const std::string start = read_start(path_, kLongestHeader);
-  if (start.starts_with("PK")) invalid("this is an archive, such as .npz. Save one array with numpy.save.");
-  if (!start.starts_with(kMagic)) invalid("this is no .npy file. Save the samples with numpy.save.");
+  if (!start.starts_with(kMagic)) {
+    reject_mistaken_start(start, "Save one array with numpy.save; an .npz is such an archive too.");
+    invalid("this is no .npy file. Save the samples with numpy.save.");
+  }
 
   // The header ends with the first line, and its length, which may hold that byte, with the twelfth.
   const size_t end = start.find('\n', 12);
@@ -78,6 +84,8 @@ void NpyFile::read_header() {
   type_ = type->second;
   shape_ = parse_shape(value_of(header, "'shape'"));
   if (size - offset_ < byte_count(type_, shape_)) invalid("the file ends early. Copy it again.");
+  if (!shape_.empty() && shape_[0] > 0)
+    require_memory("one sample", byte_count(type_, shape_) / shape_[0], free_host_memory());
 }
 
 Tensor NpyFile::row(int64_t index) const {

@@ -11,7 +11,7 @@
 namespace tandem::logs {
 namespace {
 
-// docs/explain.md states these.
+// docs/limits.md states these.
 constexpr size_t kRoomForLists = 16 << 20;
 constexpr size_t kRoomForBuilds = 32 << 20;
 

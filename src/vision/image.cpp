@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 
+#include "formats/file_kind.h"
 #include "formats/files.h"
 #include "graph/errors.h"
 
@@ -95,6 +96,7 @@ Image read_image(const std::filesystem::path& path) {
     const std::string file = read_whole_file(path, kLargestFile);
     if (file.starts_with("\xFF\xD8")) return decode_jpeg(file);
     if (file.starts_with("\x89PNG")) return decode_png(file);
+    reject_failed_download(path);
     damaged("it is neither JPEG nor PNG");
   });
 }

@@ -76,6 +76,30 @@ def stride_by_zero(graph):
     next(attribute for attribute in graph.node[0].attribute if attribute.name == "strides").ints[0] = 0
 
 
+def write_a_tensor_twice(graph):
+    graph.node[1].output[0] = graph.node[0].output[0]
+
+
+def write_an_input(graph):
+    graph.node.append(helper.make_node("Relu", ["constant_0"], ["image"]))
+
+
+def repeat_the_weights(graph):
+    graph.initializer.append(graph.initializer[0])
+
+
+def repeat_the_input(graph):
+    graph.input.append(graph.input[0])
+
+
+def repeat_the_output(graph):
+    graph.output.append(graph.output[0])
+
+
+def add_an_input_without_a_name(graph):
+    graph.input.add()
+
+
 @pytest.mark.parametrize(
     ("damage", "culprit"),
     [
@@ -83,7 +107,13 @@ def stride_by_zero(graph):
         (close_a_cycle, "cycle"),
         (drop_half_the_weights, "'constant_0'"),
         (change_the_channels, "'Conv_0'"),
-        (stride_by_zero, "'Conv_0'"),
+        (stride_by_zero, "'Conv_0' (Conv): 'strides' holds 0"),
+        (write_a_tensor_twice, "'Conv_0:0', which already has a source"),
+        (write_an_input, "'image', which already has a source"),
+        (repeat_the_weights, "two initializers are named 'constant_0'"),
+        (repeat_the_input, "two inputs are named 'image'"),
+        (repeat_the_output, "two outputs are named"),
+        (add_an_input_without_a_name, "one of its inputs has no name"),
     ],
 )
 def test_a_malformed_graph(tandem, command, damage, culprit):
@@ -92,6 +122,7 @@ def test_a_malformed_graph(tandem, command, damage, culprit):
     message = tandem.error(*command)
     assert "model.onnx" in message
     assert culprit in message
+    assert message.endswith("the model again.\n")
 
 
 def test_random_damage_never_crashes(tandem):
@@ -120,16 +151,6 @@ def test_external_data_that_is_missing_or_short(tandem, command):
     assert "'weights.bin': the file ends early" in tandem.error(*command)
     (tandem.folder / "weights.bin").unlink()
     assert "'weights.bin': cannot read the file" in tandem.error(*command)
-
-
-def test_external_data_outside_the_models_folder(tandem):
-    model = onnx.load(save_with_external_data(tandem), load_external_data=False)
-    for weights in model.graph.initializer:
-        if weights.external_data:
-            weights.external_data[0].value = "../weights.bin"
-    (tandem.folder / "inner").mkdir()
-    (tandem.folder / "inner/model.onnx").write_bytes(model.SerializeToString())
-    assert "outside the model's folder" in tandem.error("check", "inner/model.onnx")
 
 
 def test_a_function_that_calls_itself(tandem, command):

@@ -48,7 +48,12 @@ void add_inputs(Deployment& deployment, const auto& names, const auto& shapes) {
     Shape& shape = deployment.inputs.emplace_back(names[index]).shape;
     // One shape serves all.
     const int place = shapes.size() == 1 ? 0 : index;
-    if (place < shapes.size()) shape.assign(shapes[place].dim().begin(), shapes[place].dim().end());
+    if (place >= shapes.size()) continue;
+    if (std::cmp_greater(shapes[place].dim_size(), limits::kRank)) {
+      refuse("the input '{}' has more than {} dimensions, which is the limit. Merge some of its axes.", names[index],
+             limits::kRank);
+    }
+    shape.assign(shapes[place].dim().begin(), shapes[place].dim().end());
   }
 }
 

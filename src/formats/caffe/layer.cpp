@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "graph/host_memory.h"
 #include "graph/limits.h"
 
 namespace tandem::caffe {
@@ -15,7 +16,10 @@ Tensor untouched_zeros(Shape shape) {
   if (element_count(shape) > kMostElements)
     invalid("its weights would be {}, which is more than a caffemodel can hold", to_string(shape));
   auto* zeros = static_cast<std::byte*>(std::calloc(element_count(shape), sizeof(float)));
-  if (!zeros) throw std::bad_alloc();
+  if (!zeros) {
+    require_memory("a blob", byte_count(DataType::Float32, shape), free_host_memory());
+    throw std::bad_alloc();
+  }
   return {DataType::Float32, std::move(shape), {zeros, std::free}};
 }
 

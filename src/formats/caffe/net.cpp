@@ -9,6 +9,7 @@
 #include "formats/caffe/weights.h"
 #include "formats/file_kind.h"
 #include "formats/files.h"
+#include "formats/protobuf_file.h"
 #include "graph/edit_distance.h"
 #include "graph/limits.h"
 #include "graph/strings.h"
@@ -102,9 +103,10 @@ void upgrade(schema::Net& net) {
 
 schema::Net read_prototxt(const std::filesystem::path& path) {
   constexpr size_t kMostBytes = 256 << 20;
-  if (const auto mistake = describe_mistaken_file(path)) invalid("{}", *mistake);
+  reject_mistaken_file(path);
   std::string text = read_whole_file(path, kMostBytes);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  require_room_for_protobuf_text(text);
 
   FirstFault fault;
   pb::TextFormat::Parser parser;

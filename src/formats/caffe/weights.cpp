@@ -1,11 +1,10 @@
 #include "formats/caffe/weights.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include "formats/file_kind.h"
 #include "formats/files.h"
-#include "graph/host_memory.h"
+#include "formats/protobuf_file.h"
 
 namespace tandem::caffe {
 namespace {
@@ -54,12 +53,8 @@ Tensor tensor_of(const schema::Blob& blob) {
 }
 
 void parse_caffemodel(const std::filesystem::path& path, google::protobuf::Message& message) {
-  if (const auto mistake = describe_mistaken_file(path)) invalid("{}", *mistake);
-  const size_t size = size_of_file(path);
-  if (size > std::numeric_limits<int32_t>::max()) invalid("a caffemodel holds at most 2 GiB, so this is none.");
-  require_memory("the file", size, free_host_memory());
-  std::ifstream file(path, std::ios::binary);
-  if (!message.ParseFromIstream(&file))
+  reject_mistaken_file(path);
+  if (!parse_protobuf_file(path, message, "No caffemodel is so large; check the path."))
     invalid("this is not a caffemodel, or it is damaged or cut short. Copy it again.");
 }
 

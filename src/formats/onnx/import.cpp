@@ -1,18 +1,16 @@
 #include <onnx/onnx_pb.h>
 
-#include <fstream>
 #include <set>
 #include <unordered_set>
 
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/onnx/functions.h"
 #include "formats/onnx/model_proto.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/opsets.h"
 #include "formats/onnx/own_plugins.h"
 #include "formats/onnx/tensors.h"
-#include "graph/host_memory.h"
+#include "formats/protobuf_file.h"
 #include "graph/limits.h"
 
 namespace tandem {
@@ -21,16 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 onnx::ModelProto parse(const fs::path& path) {
-  if (const auto mistake = describe_mistaken_file(path)) invalid("{}", *mistake);
-  const size_t size = size_of_file(path);
-  if (size > std::numeric_limits<int32_t>::max()) {
-    invalid("an ONNX file holds at most 2 GiB. Save the model with its weights as external data.");
-  }
-  require_memory("the file", size, free_host_memory());
-
-  std::ifstream file(path, std::ios::binary);
+  reject_mistaken_file(path);
   onnx::ModelProto model;
-  if (!model.ParseFromIstream(&file) || !model.has_graph()) {
+  if (!parse_protobuf_file(path, model, "Save the model with its weights as external data.") || !model.has_graph()) {
     invalid("this is not an ONNX model, or it is damaged or cut short. Copy or export it again.");
   }
   return model;
@@ -43,14 +34,14 @@ Value declared_value(const onnx::ValueInfoProto& info) {
   Value value{.type = data_type_from_code(type.elem_type())};
   if (!type.has_shape()) return value;
   if (std::cmp_greater(type.shape().dim_size(), limits::kRank)) {
-    refuse("'{}' has more than {} dimensions, which is the limit.", info.name(), limits::kRank);
+    refuse("'{}' has more than {} dimensions, which is the limit. Merge some of its axes.", info.name(), limits::kRank);
   }
   value.shape.emplace();
   for (const auto& dimension : type.shape().dim()) {
     value.shape->push_back(dimension.has_dim_value() && dimension.dim_value() >= 0 ? dimension.dim_value() : kDynamic);
     value.dimension_names.push_back(dimension.dim_param());
   }
-  element_count(*value.shape);
+  concerning(fmt::format("'{}'", info.name()), [&] { element_count(*value.shape); });
   return value;
 }
 
@@ -100,6 +91,15 @@ std::optional<Value> declared_by_bodies(const onnx::NodeProto& node, int output)
   return agreed;
 }
 
+void require_distinct_names(const auto& entries, std::string_view kind) {
+  std::unordered_set<std::string_view> names;
+  for (const auto& entry : entries) {
+    if (entry.name().empty()) invalid("one of its {} has no name. Export the model again.", kind);
+    if (!names.insert(entry.name()).second)
+      invalid("two {} are named '{}'. Remove one, or export the model again.", kind, entry.name());
+  }
+}
+
 class Importer {
  public:
   explicit Importer(fs::path path) : path_(std::move(path)) {}
@@ -141,6 +141,10 @@ class Importer {
   void read_values(onnx::GraphProto& source) {
     if (!source.sparse_initializer().empty()) refuse("tandem does not read sparse weights. Export them dense.");
     if (source.output().empty()) invalid("the model has no outputs. Export it again.");
+    require_distinct_names(source.input(), "inputs");
+    require_distinct_names(source.output(), "outputs");
+    require_distinct_names(source.initializer(), "initializers");
+    require_room_for_external_data(source);
     for (const auto& info : source.value_info()) graph_.values[info.name()] = declared_value(info);
     for (const auto& info : source.output()) {
       graph_.values[info.name()] = declared_value(info);
@@ -179,9 +183,7 @@ class Importer {
   }
 
   Tensor read_tensor(onnx::TensorProto& proto) {
-    for (const onnx::StringStringEntryProto& entry : proto.external_data()) {
-      if (entry.key() == "location") graph_.data_files.insert(path_.parent_path() / entry.value());
-    }
+    if (const auto location = external_location(proto)) graph_.data_files.insert(path_.parent_path() / *location);
     return take_tensor(proto, path_);
   }
 

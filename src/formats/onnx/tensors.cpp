@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include "formats/file_kind.h"
 #include "formats/files.h"
 #include "graph/host_memory.h"
 #include "graph/limits.h"
+#include "graph/work.h"
 
 namespace tandem {
 namespace {
@@ -24,39 +26,46 @@ size_t parse_size(const onnx::StringStringEntryProto& entry) {
   const std::string& text = entry.value();
   size_t size = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc() || end != text.data() + text.size()) invalid("its {} '{}' is no number", entry.key(), text);
+  if (error != std::errc() || end != text.data() + text.size())
+    invalid("its {} '{}' is no number of bytes. The file is damaged; export the model again.", entry.key(), text);
   return size;
+}
+
+bool is_under(const fs::path& folder, const fs::path& file) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
 }
 
 /// A model must not make us read files that were not shipped with it.
 fs::path confined(const fs::path& model_path, const std::string& location) {
+  const fs::path folder = fs::canonical(fs::absolute(model_path).parent_path());
+  // The part of a path that does not exist could hide a link from being resolved, so all of it must.
   std::error_code error;
-  const fs::path folder = fs::absolute(model_path).parent_path();
-  const fs::path file = fs::weakly_canonical(folder / location, error);
-  const auto is_under = [&](const fs::path& root) { return std::ranges::mismatch(root, file).in1 == root.end(); };
+  const fs::path file = fs::canonical(folder / location, error);
   // Download caches keep a model and its data as links into one other folder.
-  if (error || !(is_under(fs::canonical(folder)) || is_under(fs::canonical(model_path).parent_path()))) {
-    invalid("its data is in '{}', outside the model's folder. Keep the data beside the model.", location);
-  }
+  const bool is_inside = error ? is_under(folder, (folder / location).lexically_normal())
+                               : is_under(folder, file) || is_under(fs::canonical(model_path).parent_path(), file);
+  if (!is_inside || location.find('\0') != std::string::npos)
+    invalid("it lies outside the model's folder. Keep the data beside the model.");
+  if (error) invalid("cannot read the file: {}. Keep the data beside the model.", error.message());
   return file;
 }
 
 Tensor read_external(const onnx::TensorProto& proto, DataType type, const Shape& shape, size_t bytes,
                      const fs::path& model_path) {
-  std::string location;
+  const std::string location = external_location(proto).value();
   size_t offset = 0;
   for (const onnx::StringStringEntryProto& entry : proto.external_data()) {
-    if (entry.key() == "location") location = entry.value();
     if (entry.key() == "offset") offset = parse_size(entry);
     if (entry.key() == "length" && parse_size(entry) != bytes) wrong_amount(parse_size(entry), bytes, "bytes");
   }
 
-  const fs::path file = confined(model_path, location);
   return concerning(fmt::format("its external data '{}'", location), [&] {
+    const fs::path file = confined(model_path, location);
     const size_t size = size_of_file(file);
-    if (offset > size || bytes > size - offset) invalid("the file ends early. Copy it again.");
-    // Asking the kernel costs more than reading a small tensor.
-    if (bytes > (size_t{1} << 20)) require_memory("it", bytes, free_host_memory());
+    if (offset > size || bytes > size - offset) {
+      reject_failed_download(file);
+      invalid("the file ends early. Copy it again.");
+    }
     Tensor tensor(type, shape, allocate_aligned(bytes));
     read_file(file, tensor.bytes(), offset);
     return tensor;
@@ -74,6 +83,31 @@ Tensor from_field(const Field& field, DataType type, const Shape& shape) {
 }
 
 }  // namespace
+
+std::optional<std::string> external_location(const onnx::TensorProto& proto) {
+  if (proto.data_location() != onnx::TensorProto::EXTERNAL) return std::nullopt;
+  std::string location;
+  for (const onnx::StringStringEntryProto& entry : proto.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+  }
+  return location;
+}
+
+void require_room_for_external_data(const onnx::GraphProto& graph) {
+  double bytes = 0;
+  const auto add = [&](const onnx::TensorProto& proto) {
+    const DataType type = data_type_from_code(proto.data_type());
+    if (proto.data_location() != onnx::TensorProto::EXTERNAL || type == DataType::Unknown) return;
+    // An impossible shape is reported with its tensor's name.
+    const double count = nominal_count(Shape(proto.dims().begin(), proto.dims().end()));
+    if (count > 0 && count <= limits::kElements) bytes += count * static_cast<double>(size_of(type));
+  };
+  std::ranges::for_each(graph.initializer(), add);
+  for (const onnx::NodeProto& node : graph.node()) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) add(attribute.t());
+  }
+  if (bytes > 0) require_memory("its external data", static_cast<size_t>(std::min(bytes, 0x1p63)), free_host_memory());
+}
 
 Tensor take_tensor(onnx::TensorProto& proto, const fs::path& model_path) {
   const DataType type = data_type_from_code(proto.data_type());

@@ -87,9 +87,7 @@ Source source_of(const fs::path& path, ModelFormat format) {
   }
   const fs::path whole = fs::absolute(path);
   if (format == ModelFormat::SavedModel) return {"saved-model", fs::is_directory(path) ? whole : whole.parent_path()};
-  // Keras's own format is a zip archive.
   if (format == ModelFormat::Keras) return {"keras", whole};
-  if (const auto mistake = describe_mistaken_file(path)) invalid("{}", *mistake);
   return {format == ModelFormat::Tflite ? "tflite" : "graph", whole};
 }
 
@@ -156,6 +154,10 @@ std::set<std::string> files_of(const Source& source) {
 Graph import_tensorflow(const ModelFile& model, ModelFormat format, const InputShapes& sizes) {
   const std::string python = find_python();
   const Source source = source_of(model.path, format);
+  const std::set<std::string> files = files_of(source);
+  for (const std::string& file : files) {
+    if (fs::is_regular_file(file)) concerning(file, [&] { reject_failed_download(file); });
+  }
   const ScratchFolder scratch;
   for (const auto& [name, text] : kDriverFiles) write_file(scratch / name, {as_bytes(text)});
 
@@ -164,7 +166,7 @@ Graph import_tensorflow(const ModelFile& model, ModelFormat format, const InputS
   std::ranges::move(flags_for(source, model, sizes), std::back_inserter(words));
   run_driver(words, onnx);
   Graph graph = concerning("what tf2onnx made of it", [&] { return import_onnx(onnx); });
-  graph.data_files = files_of(source);
+  graph.data_files = files;
   return graph;
 }
 

@@ -9,6 +9,7 @@
 
 #include "formats/file_kind.h"
 #include "formats/files.h"
+#include "formats/protobuf_file.h"
 #include "graph/host_memory.h"
 #include "graph/limits.h"
 
@@ -17,24 +18,32 @@ namespace {
 
 namespace pb = google::protobuf;
 
-class Silence : public pb::io::ErrorCollector {
+/// Whether the file is text at all is not known, so only a fault of nesting is worth telling.
+class Faults : public pb::io::ErrorCollector {
  public:
-  void RecordError(int /*line*/, int /*column*/, absl::string_view /*message*/) override {}
+  void RecordError(int /*line*/, int /*column*/, absl::string_view message) override {
+    is_too_deep |= message.find("too deep") != absl::string_view::npos;
+  }
+
+  bool is_too_deep = false;
 };
 
 schema::File parse(const std::filesystem::path& path) {
-  if (const auto mistake = describe_mistaken_file(path)) invalid("{}", *mistake);
-  require_memory("the file", 3 * size_of_file(path), free_host_memory());
-  const std::string bytes = read_whole_file(path, std::numeric_limits<int32_t>::max());
+  reject_mistaken_file(path);
   schema::File file;
-  if (file.ParseFromString(bytes) && !file.graphs().empty()) return file;
+  if (parse_protobuf_file(path, file, "No UFF model is so large; check the path.") && !file.graphs().empty())
+    return file;
 
-  Silence silence;
+  constexpr size_t kLargestText = 256 << 20;
+  const std::string bytes = size_of_file(path) <= kLargestText ? read_whole_file(path, kLargestText) : "";
+  require_room_for_protobuf_text(bytes);
+  Faults faults;
   pb::TextFormat::Parser text;
-  text.RecordErrorsTo(&silence);
+  text.RecordErrorsTo(&faults);
   text.AllowUnknownField(true);
   text.SetRecursionLimit(limits::kNesting);
   if (text.ParseFromString(bytes, &file) && !file.graphs().empty()) return file;
+  if (faults.is_too_deep) invalid("it nests past the limit of {}. Convert the model again.", limits::kNesting);
   invalid(
       "this is not a UFF model, or it is damaged or cut short. Copy it again; if it was decoded from an .etlt, check "
       "the key.");
@@ -78,6 +87,7 @@ class Reader {
   File read(const schema::Graph& graph) && {
     if (std::cmp_greater(graph.nodes_size(), limits::kNodes))
       refuse("it has {} nodes, and the limit is {}. Split the model.", graph.nodes_size(), limits::kNodes);
+    require_room_for_shared_data(graph);
     for (const schema::Node& source : graph.nodes()) {
       Node node{
           .name = source.id(), .op = source.operation(), .inputs = {source.inputs().begin(), source.inputs().end()}};
@@ -93,6 +103,18 @@ class Reader {
   }
 
  private:
+  /// Each node gets a copy of what it refers to, and laying that out may take another.
+  void require_room_for_shared_data(const schema::Graph& graph) const {
+    std::unordered_map<std::string_view, size_t> sizes;
+    for (const auto& [key, data] : shared_) sizes[key] = data->SpaceUsedLong();
+    size_t bytes = 0;
+    for (const schema::Node& node : graph.nodes()) {
+      for (const schema::Field& field : node.fields())
+        bytes += field.value().has_ref() ? sizes[field.value().ref()] : 0;
+    }
+    require_memory("the file", 2 * bytes, free_host_memory());
+  }
+
   const schema::Data& shared_as(const std::string& key) const {
     const auto found = shared_.find(key);
     if (found == shared_.end()) invalid("it refers to '{}', which the file lacks", key);

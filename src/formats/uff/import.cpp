@@ -143,7 +143,7 @@ class Importer {
   void add_input(const Node& node) {
     const InputForm form = form_of_input(file_, uses_, node, given_[node.name]);
     if (form.sample.size() >= limits::kRank)
-      refuse("it has more than {} dimensions, which is the limit.", limits::kRank);
+      refuse("it has more than {} dimensions, which is the limit. Merge some of its axes.", limits::kRank);
     element_count(form.sample);
     const DataType type = data_type_from_code(node.get_int("dtype", 0));
     const bool is_whole = type == DataType::Int32 || type == DataType::Int64;

@@ -1,8 +1,10 @@
 #include "vision/nvinfer/document.h"
 
 #include <fmt/ranges.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
+#include "formats/file_kind.h"
 #include "formats/files.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
@@ -13,6 +15,7 @@ namespace {
 
 constexpr size_t kLargestFile = size_t{4} << 20;
 constexpr size_t kMostLines = 100'000;
+constexpr size_t kMostListsNoted = 100;
 constexpr size_t kNone = std::string_view::npos;
 
 /// A `#` starts a comment at the start, after a space, and after a number.
@@ -71,13 +74,24 @@ std::vector<Group> read_key_file(std::string_view text, Findings& findings) {
   return groups;
 }
 
-std::string text_of(const YAML::Node& value, int line, Findings& findings) {
-  if (!value.IsSequence()) return std::string(trimmed(value.Scalar()));
-  findings.note("DeepStream would refuse the YAML list in line {}. Write it as a;b;c.", line);
-  std::string text;
-  for (const YAML::Node& item : value) {
-    if (text.size() <= kLargestFile) text += (text.empty() ? "" : ";") + item.Scalar();
+/// Aliases let a short file stand for a huge one.
+class Allowance {
+ public:
+  /// The text of a scalar. Anything else has none, but counts too.
+  const std::string& take(const YAML::Node& node) {
+    bytes_ += node.Scalar().size() + 1;
+    if (bytes_ > kLargestFile) invalid("its aliases make it longer than {} bytes. Write them out.", kLargestFile);
+    return node.Scalar();
   }
+
+ private:
+  size_t bytes_ = 0;
+};
+
+std::string text_of(const YAML::Node& value, Allowance& allowance) {
+  if (!value.IsSequence()) return std::string(trimmed(allowance.take(value)));
+  std::string text;
+  for (const YAML::Node& item : value) text += (text.empty() ? "" : ";") + allowance.take(item);
   return text;
 }
 
@@ -85,9 +99,10 @@ std::vector<Group> read_yaml(const std::string& text, Findings& findings) {
   const YAML::Node root = YAML::Load(text);
   std::vector<Group> groups;
   if (!root.IsMap()) return groups;
-  size_t bytes = 0;
+  Allowance allowance;
+  size_t lists = 0;
   for (const auto& section : root) {
-    Group& group = groups.emplace_back(section.first.Scalar(), section.first.Mark().line + 1);
+    Group& group = groups.emplace_back(allowance.take(section.first), section.first.Mark().line + 1);
     if (find_key(Scope::Property, group.name) || find_key(Scope::Class, group.name)) {
       findings.add(Severity::Warning, "misplaced-key", group.line, "{} is in no group, and is ignored. Indent it.",
                    group.name);
@@ -103,10 +118,10 @@ std::vector<Group> read_yaml(const std::string& text, Findings& findings) {
     if (!section.second.IsMap()) continue;
     for (const auto& pair : section.second) {
       const int line = pair.first.Mark().line + 1;
-      std::string value = text_of(pair.second, line, findings);
-      bytes += pair.first.Scalar().size() + value.size() + 1;
-      if (bytes > kLargestFile) invalid("its aliases make it longer than {} bytes. Write them out.", kLargestFile);
-      group.entries.push_back({pair.first.Scalar(), value, line, value});
+      if (pair.second.IsSequence() && ++lists <= kMostListsNoted)
+        findings.note("DeepStream would refuse the YAML list in line {}. Write it as a;b;c.", line);
+      const std::string value = text_of(pair.second, allowance);
+      group.entries.push_back({allowance.take(pair.first), value, line, value});
     }
   }
   return groups;
@@ -115,6 +130,7 @@ std::vector<Group> read_yaml(const std::string& text, Findings& findings) {
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path) {
+  reject_failed_download(path);
   std::string text = read_whole_file(path, kLargestFile);
   if (text.find('\0') != std::string::npos) invalid("it is not UTF-8 text. Check the path, or save it as UTF-8.");
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -132,6 +148,7 @@ void for_each_line(std::string_view text, const std::function<void(std::string_v
 }
 
 std::vector<Group> read_groups(const std::filesystem::path& path, Findings& findings) {
+  reject_mistaken_start(read_start(path, kEngineMagic.size()), "Give an nvinfer config.");
   const std::string text = read_text(path);
   bool has_brackets = false;
   bool has_colon = false;
@@ -146,6 +163,9 @@ std::vector<Group> read_groups(const std::filesystem::path& path, Findings& find
   }
   try {
     return read_yaml(text, findings);
+  } catch (const YAML::DeepRecursion& error) {
+    invalid("line {}: it nests {} deep, which is past the limit. A config has groups of keys, and no more.",
+            error.mark.line + 1, error.depth());
   } catch (const YAML::Exception& error) {
     if (!has_colon) return {};
     invalid("line {}: this is not valid YAML: {}. Indent with spaces, and put one after each colon.",
