@@ -2,6 +2,7 @@
 
 import shutil
 import struct
+from hashlib import sha256
 from pathlib import Path
 
 import architectures
@@ -70,6 +71,23 @@ def test_stored_engines_of_every_format_version_still_run(tandem, backend, path)
     inputs = {tensor.name: Network().array([n.dim_value or 3 for n in tensor.type.tensor_type.shape.dim])}
     outputs = tandem.infer(f"--loadEngine={path}", "--batch=3", backend, inputs=inputs)
     assert_close(outputs, oracle(model, inputs), 2e-2)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.cache")), ids=lambda path: path.stem)
+def test_stored_calibration_caches_still_give_their_scales(tandem, path):
+    model = STORED / f"{path.name.split('.')[0]}.onnx"
+    (tensor,) = onnx.load(model).graph.input
+    inputs = {tensor.name: Network().array([n.dim_value or 1 for n in tensor.type.tensor_type.shape.dim])}
+    report = tandem.json("check", model, "--precision=int8", "--calib", path)
+    assert not {"foreign-cache", "missing-scale"} & {problem["id"] for problem in report["problems"]}
+    outputs = tandem.infer(f"--onnx={model}", "--int8", f"--calib={path}", "--backend=cpu", inputs=inputs)
+    assert_close(outputs, oracle(model, inputs), 0.1)
+
+
+def test_no_stored_file_has_changed():
+    """They stand for what users have kept. Add a line to SHA256SUMS for a new one, and change no other."""
+    found = {f"{sha256(path.read_bytes()).hexdigest()}  {path.name}" for path in STORED.glob("*.*")}
+    assert found == set((STORED / "SHA256SUMS").read_text().splitlines())
 
 
 @pytest.mark.parametrize("declared_batch", ["batch", 1])
