@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/host_memory.h"
 #include "graph/ops/window.h"
 #include "graph/work.h"
 
@@ -37,6 +38,13 @@ double folding_work(const Graph& graph, const Call& call, const Shape& result) {
   if (node.is("Resize")) return elements * resize_taps_of(call, result);
   if (node.is("GridSample")) return elements * std::pow(interpolation_width(node, "linear"), result.size() - 2);
   return multiply_accumulates(graph, node);
+}
+
+bool has_room_to_fold(size_t bytes) {
+  // Asking the kernel costs more than folding this much, and later nodes need their shapes and axes folded.
+  constexpr size_t kSmallBytes = 16 << 10;
+  // An op may need copies, some of them in doubles, and the rest of the command needs some room too.
+  return bytes <= kSmallBytes || 4 * bytes + limits::kFoldedTensorBytes <= free_host_memory();
 }
 
 }  // namespace tandem

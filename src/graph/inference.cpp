@@ -4,7 +4,6 @@
 
 #include "graph/evaluator.h"
 #include "graph/folding_work.h"
-#include "graph/host_memory.h"
 #include "graph/ops/detection.h"
 
 namespace tandem {
@@ -12,9 +11,6 @@ namespace {
 
 /// Of all folded nodes together. docs/limits.md states it.
 constexpr double kTotalWork = 25 * limits::kFoldedMultiplyAccumulates;
-constexpr size_t kSmallBytes = size_t{4} << 20;
-/// Results up to this may be shapes or axes, which later nodes need.
-constexpr size_t kListBytes = 1024;
 
 size_t bytes_of(const Value& value) { return byte_count(value.type, *value.shape); }
 
@@ -119,14 +115,8 @@ class Inference {
     }
     const double work = folding_work(graph_, call, *results[0].shape);
     if (written > std::max(limits::kFoldedTensorBytes, 4 * read) || written > folding_budget_ ||
-        work > std::min(limits::kFoldedMultiplyAccumulates, work_budget_)) {
+        work > std::min(limits::kFoldedMultiplyAccumulates, work_budget_) || !has_room_to_fold(written)) {
       return false;
-    }
-    // Asking the kernel costs more than folding a small tensor. An op may need copies, some of them in doubles.
-    unchecked_bytes_ += written;
-    if (unchecked_bytes_ > kSmallBytes && written > kListBytes) {
-      if (4 * std::max(written, kSmallBytes) + limits::kFoldedTensorBytes > free_host_memory()) return false;
-      unchecked_bytes_ = 0;
     }
     folding_budget_ -= written;
     work_budget_ -= work;
@@ -149,7 +139,6 @@ class Inference {
   std::unordered_map<std::string, Value> partials_;
   size_t folding_budget_ = limits::kFoldedTotalBytes;
   double work_budget_ = kTotalWork;
-  size_t unchecked_bytes_ = 0;
 };
 
 }  // namespace

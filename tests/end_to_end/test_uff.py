@@ -284,3 +284,9 @@ def test_a_damaged_file_never_crashes(tandem):
         damaged[RANDOM.integers(len(whole))] = RANDOM.integers(256)
         (tandem.folder / "damaged.uff").write_bytes(damaged)
         assert tandem.run("check", "damaged.uff", status=None).returncode <= 2
+
+
+@pytest.mark.parametrize("name", ["", ":", ":1"])
+def test_an_input_without_a_name(tandem, name):
+    model = behind_a_pool(tandem, lambda net, x: net.node("Binary", x, name, func="add"))
+    assert "net.uff: a node or an input has no name" in tandem.error("check", model)

@@ -48,7 +48,8 @@ std::vector<std::string> nodes_meant(const Graph& file, const Uses& uses, const 
 Graph needed_nodes(std::vector<Node> nodes, const std::vector<std::string>& asked) {
   Graph file{.nodes = std::move(nodes)};
   for (Node& node : file.nodes) {
-    if (node.name.empty() || std::ranges::count(node.inputs, "") > 0)
+    const auto has_no_name = [](const std::string& input) { return input.empty() || input.rfind(':') == 0; };
+    if (node.name.empty() || std::ranges::any_of(node.inputs, has_no_name))
       invalid("a node or an input has no name. The file is damaged; convert the model again.");
     node.outputs = {node.name};
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/evaluator.h"
+#include "graph/folding_work.h"
 #include "graph/inference.h"
 
 namespace tandem::uff {
@@ -23,8 +24,11 @@ bool is_worth_folding(const Graph& graph, const Node& node, const Value& result)
     if (!graph.constant(name)) return false;
     read += graph.constant(name)->bytes().size();
   }
-  return result.has_static_shape() && !node.is_any_of({"Conv", "ConvTranspose", "Gemm", "MaxPool", "AveragePool"}) &&
-         byte_count(result.type, *result.shape) <= std::max(limits::kFoldedTensorBytes, read);
+  if (!result.has_static_shape() || node.is_any_of({"Conv", "ConvTranspose", "Gemm", "MaxPool", "AveragePool"}))
+    return false;
+  const size_t written = byte_count(result.type, *result.shape);
+  return written <= std::max(limits::kFoldedTensorBytes, read) && has_room_to_fold(written) &&
+         folding_work(graph, Call(graph, node), *result.shape) <= limits::kFoldedMultiplyAccumulates;
 }
 
 }  // namespace
