@@ -24,3 +24,7 @@ foreach(library graph formats passes dla quant backends engine logs vision)
     target_compile_options(tandem_${library} PRIVATE -fsanitize-coverage-ignorelist=${ignored})
   endif()
 endforeach()
+
+# Their loops ask to be vectorized, which the checks prevent.
+set_source_files_properties(src/engine/accuracy/error_sums.cpp src/quant/weights.cpp
+  TARGET_DIRECTORY tandem_engine tandem_quant PROPERTIES COMPILE_FLAGS -Wno-pass-failed)

@@ -3,6 +3,7 @@
 #include "api/agreement.h"
 #include "api/caches.h"
 #include "api/output_files.h"
+#include "formats/file_kind.h"
 #include "formats/model_format.h"
 #include "logs/board/record.h"
 #include "logs/board/trtexec.h"
@@ -14,6 +15,8 @@ namespace tandem {
 
 BoardResult board(const std::filesystem::path& model, const BoardOptions& options) {
   if (format_of(model) != ModelFormat::Onnx) {
+    if (std::error_code error; is_regular_file(model, error))
+      concerning(model.string(), [&] { reject_failed_download(model); });
     invalid("{}: `tandem board` gives trtexec an ONNX file. Write one first: {}", model.string(),
             conversion_command(model));
   }

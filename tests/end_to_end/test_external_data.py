@@ -50,14 +50,15 @@ def test_a_path_that_stays_inside(tandem, folder, location):
 
 
 @pytest.mark.parametrize(
-    "location", ["../private", "../model-private", "../missing", "{}/private", "link", "up/private", "zeros", "alias\0"]
+    "location", ["../private", "../model-private", "../missing", "{}/private", "link", "up/private", "zeros"]
 )
 def test_a_path_that_leads_outside(tandem, folder, location):
     assert "outside the model's folder" in refusal(tandem, folder, location=location.format(tandem.folder))
 
 
 @pytest.mark.parametrize(
-    ("location", "cause"), [("missing/../link", "No such file"), ("pipe", "a pipe or a device"), ("", "directory")]
+    ("location", "cause"),
+    [("missing/../link", "No such file"), ("pipe", "a pipe or a device"), ("", "directory"), ("link\0", "zero byte")],
 )
 def test_a_path_to_no_plain_file(tandem, folder, location, cause):
     assert cause in refusal(tandem, folder, location=location)

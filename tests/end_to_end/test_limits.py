@@ -95,7 +95,9 @@ def test_the_number_of_nodes(tandem, name, wrap, count, limit):
 
 def through_relu(shape):
     net = Network()
-    return net.model(net.op("Relu", net.input(shape)))
+    model = net.model(net.op("Relu", net.input(shape)))
+    model.graph.output[0].type.tensor_type.ClearField("shape")
+    return model
 
 
 def test_the_rank_of_a_tensor(tandem):
@@ -230,7 +232,7 @@ def test_many_nodes_of_uff_that_share_their_weights(tandem):
 
 
 def test_the_weights_that_a_prototxt_asks_for(tandem):
-    net = CaffeNet(1, 1 << 15).add("InnerProduct", "fc", f"inner_product_param {{ num_output: {1 << 14} }}")
+    net = CaffeNet(1, 2, 16384, 16384).add("Scale", "a", "scale_param { num_axes: -1 }")
     assert "a blob needs 2.00 GiB" in refusal_of(tandem, net.text.encode(), "a.prototxt")
 
 

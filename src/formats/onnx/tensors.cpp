@@ -44,8 +44,7 @@ fs::path confined(const fs::path& model_path, const std::string& location) {
   // Download caches keep a model and its data as links into one other folder.
   const bool is_inside = error ? is_under(folder, (folder / location).lexically_normal())
                                : is_under(folder, file) || is_under(fs::canonical(model_path).parent_path(), file);
-  if (!is_inside || location.find('\0') != std::string::npos)
-    invalid("it lies outside the model's folder. Keep the data beside the model.");
+  if (!is_inside) invalid("it lies outside the model's folder. Keep the data beside the model.");
   if (error) invalid("cannot read the file: {}. Keep the data beside the model.", error.message());
   return file;
 }
@@ -53,6 +52,8 @@ fs::path confined(const fs::path& model_path, const std::string& location) {
 Tensor read_external(const onnx::TensorProto& proto, DataType type, const Shape& shape, size_t bytes,
                      const fs::path& model_path) {
   const std::string location = external_location(proto).value();
+  if (location.find('\0') != std::string::npos)
+    invalid("the path of its external data has a zero byte. The file is damaged; export the model again.");
   size_t offset = 0;
   for (const onnx::StringStringEntryProto& entry : proto.external_data()) {
     if (entry.key() == "offset") offset = parse_size(entry);
