@@ -233,7 +233,7 @@ def test_many_nodes_of_uff_that_share_their_weights(tandem):
 
 def test_the_weights_that_a_prototxt_asks_for(tandem):
     net = CaffeNet(1, 2, 16384, 16384).add("Scale", "a", "scale_param { num_axes: -1 }")
-    assert "a blob needs 2.00 GiB" in refusal_of(tandem, net.text.encode(), "a.prototxt")
+    assert "2x16384x16384, which is more than the memory holds" in refusal_of(tandem, net.text.encode(), "a.prototxt")
 
 
 def test_constants_that_do_not_fit_are_not_folded(tandem):

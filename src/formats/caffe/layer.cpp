@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "graph/host_memory.h"
 #include "graph/limits.h"
 
 namespace tandem::caffe {
@@ -16,10 +15,8 @@ Tensor untouched_zeros(Shape shape) {
   if (element_count(shape) > kMostElements)
     invalid("its weights would be {}, which is more than a caffemodel can hold", to_string(shape));
   auto* zeros = static_cast<std::byte*>(std::calloc(element_count(shape), sizeof(float)));
-  if (!zeros) {
-    require_memory("a blob", byte_count(DataType::Float32, shape), free_host_memory());
-    throw std::bad_alloc();
-  }
+  // A refusal would make `check` pass the layer through as an unknown one.
+  if (!zeros) invalid("its weights would be {}, which is more than the memory holds", to_string(shape));
   return {DataType::Float32, std::move(shape), {zeros, std::free}};
 }
 

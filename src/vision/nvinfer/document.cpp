@@ -164,7 +164,7 @@ std::vector<Group> read_groups(const std::filesystem::path& path, Findings& find
   try {
     return read_yaml(text, findings);
   } catch (const YAML::DeepRecursion& error) {
-    invalid("line {}: it nests {} deep, which is past the limit. A config has groups of keys, and no more.",
+    invalid("line {}: the YAML nests {} deep, which is past the limit. A config has groups of keys, and no more.",
             error.mark.line + 1, error.depth());
   } catch (const YAML::Exception& error) {
     if (!has_colon) return {};
