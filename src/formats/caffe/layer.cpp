@@ -15,7 +15,8 @@ Tensor untouched_zeros(Shape shape) {
   if (element_count(shape) > kMostElements)
     invalid("its weights would be {}, which is more than a caffemodel can hold", to_string(shape));
   auto* zeros = static_cast<std::byte*>(std::calloc(element_count(shape), sizeof(float)));
-  if (!zeros) throw std::bad_alloc();
+  // A refusal would make `check` pass the layer through as an unknown one.
+  if (!zeros) invalid("its weights would be {}, which is more than the memory holds", to_string(shape));
   return {DataType::Float32, std::move(shape), {zeros, std::free}};
 }
 
