@@ -5,6 +5,7 @@
 #include "api/output_files.h"
 #include "engine/accuracy/calibration.h"
 #include "engine/preparation.h"
+#include "formats/drafts.h"
 #include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
@@ -62,7 +63,8 @@ std::string make_cache(Graph& graph, const ModelFile& model, CalibrateResult& re
 
   InputShapes shapes = open_shapes(graph, options.data);
   Graph bound = with_shapes(graph, shapes);
-  mark_devices(bound, target, Precision::Int8);
+  const Prediction prediction = predict(bound, {.precision = Precision::Int8}, target);
+  mark_devices(bound, prediction.placement);
   find_scales(bound, result);
   std::string text = quant::format_cache(result.header, bound, base ? base->cache : quant::Cache());
 
@@ -70,9 +72,9 @@ std::string make_cache(Graph& graph, const ModelFile& model, CalibrateResult& re
   if (!result.was_quantized && !options.save_onnx.empty()) graph = quantized_form(std::move(graph), shapes, target);
   shapes.insert(options.shapes.begin(), options.shapes.end());
   const fs::path& cache = options.output.empty() ? options.calib : options.output;
-  result.check =
-      check_graph(bound, result.was_quantized && !options.save_onnx.empty() ? ModelFile(options.save_onnx) : model,
-                  {shapes, options.target, Precision::Int8, cache}, target, CacheFile{cache, quant::parse_cache(text)});
+  result.check = check_graph(
+      bound, prediction, result.was_quantized && !options.save_onnx.empty() ? ModelFile(options.save_onnx) : model,
+      {shapes, options.target, Precision::Int8, cache}, target, CacheFile{cache, quant::parse_cache(text)});
   return text;
 }
 
@@ -95,11 +97,14 @@ CalibrateResult calibrate(const ModelFile& model, const CalibrateOptions& option
   if (target.trt.major >= 11)
     result.notes.emplace_back("TensorRT 11 reads no cache. It takes the Q/DQ model that --saveOnnx writes.");
 
+  Drafts drafts;
   if (!options.save_onnx.empty()) {
     restore_declared_outputs(graph, declared);
-    concerning(options.save_onnx.string(), [&] { export_onnx(graph, options.save_onnx); });
+    concerning(options.save_onnx.string(), [&] { draft_onnx(graph, options.save_onnx, drafts); });
   }
-  if (!options.output.empty()) save_text(options.output, text);
+  if (!options.output.empty())
+    concerning(options.output.string(), [&] { drafts.add(options.output, {as_bytes(text)}); });
+  drafts.publish();
   return result;
 }
 

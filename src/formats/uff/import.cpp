@@ -48,7 +48,8 @@ std::vector<std::string> nodes_meant(const Graph& file, const Uses& uses, const 
 Graph needed_nodes(std::vector<Node> nodes, const std::vector<std::string>& asked) {
   Graph file{.nodes = std::move(nodes)};
   for (Node& node : file.nodes) {
-    if (node.name.empty() || std::ranges::count(node.inputs, "") > 0)
+    const auto has_no_name = [](const std::string& input) { return input.empty() || input.rfind(':') == 0; };
+    if (node.name.empty() || std::ranges::any_of(node.inputs, has_no_name))
       invalid("a node or an input has no name. The file is damaged; convert the model again.");
     node.outputs = {node.name};
   }
@@ -143,7 +144,7 @@ class Importer {
   void add_input(const Node& node) {
     const InputForm form = form_of_input(file_, uses_, node, given_[node.name]);
     if (form.sample.size() >= limits::kRank)
-      refuse("it has more than {} dimensions, which is the limit.", limits::kRank);
+      refuse("it has more than {} dimensions, which is the limit. Merge some of its axes.", limits::kRank);
     element_count(form.sample);
     const DataType type = data_type_from_code(node.get_int("dtype", 0));
     const bool is_whole = type == DataType::Int32 || type == DataType::Int64;
