@@ -29,6 +29,7 @@ Graph import_any(const ModelFile& model, const Reading& reading) {
     if (!may_be_archive || read_start(model.path, 2) != "PK") reject_mistaken_file(model.path);
   }
   if (!model.weights.empty() && format != ModelFormat::Caffe) {
+    if (format == ModelFormat::Onnx) size_of_file(model.path);  // A file that is missing passes for ONNX.
     invalid("it is no Caffe prototxt, so it takes no second file such as {}. Give one model.", model.weights.string());
   }
   switch (format) {

@@ -1,6 +1,7 @@
 """The bundle, the CMake package in it and the wheel need nothing of the build or its environment."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def home(tmp_path_factory):
 def test_the_bundle_runs_anywhere_with_an_empty_environment(home, tmp_path):
     tandem = Program(tmp_path, home / "bin/tandem")
     libraries = tandem.run(env={"LD_TRACE_LOADED_OBJECTS": "1"}).stdout
-    assert f"{home}/bin/../lib/tandem/libgomp" in libraries
+    assert re.search(f"{re.escape(str(home))}/\\S*/libgomp", libraries)
     assert str(ROOT / "build") not in libraries
     assert not list(home.glob("lib/**/libcu*"))
     assert "libprotobuf" in (home / "share/tandem/THIRD_PARTY.txt").read_text()
@@ -62,15 +63,12 @@ def test_the_example_builds_against_the_cmake_package(home, tmp_path, compiler):
     assert (failure.returncode, failure.stderr.partition(":")[0]) == (1, "absent.onnx")
 
 
-# The system's libstdc++ comes first, as it does with the NumPy from PyPI, and then another copy of ONNX and protobuf.
 JOB = """
-import ctypes, sys
-ctypes.CDLL(sys.argv[1])
-import importlib.metadata, numpy, onnx, tandem
+import importlib.metadata, sys, numpy, tandem
 assert importlib.metadata.version("tandem") == tandem.__version__
-assert tandem.fix(onnx.load(sys.argv[2]), "fixed.onnx").after.verdict == "dla"
+assert tandem.fix(sys.argv[1], "fixed.onnx").after.verdict == "dla"
 engine = tandem.Engine("fixed.onnx", dla_core=0)
-for sample in sys.argv[3:]:
+for sample in sys.argv[2:]:
     print(engine.run(numpy.fromfile(sample, "f4").reshape(1, 1, 8, 8))["scores"].argmax())
 """
 
@@ -82,9 +80,12 @@ def test_the_wheel_installs_elsewhere_and_does_the_main_job(tmp_path):
     python = tmp_path / "venv/bin/python"
     run(*pip, "--python", python, "install", "--no-index", *tmp_path.glob("tandem-*.whl"))
 
-    runtime = next(Path("/usr").glob("lib*/**/libstdc++.so.6"), "libstdc++.so.6")
-    digits = run(python, "-c", JOB, runtime, DIGITS / "digits.onnx", *SAMPLES, cwd=tmp_path, env={})
-    assert digits.split() == digits_read_by_onnx_runtime()
+    runtime = next(Path("/usr").glob("lib/*/libstdc++.so.6"), "libstdc++.so.6")
+    # The system's older libstdc++ is there first, as with the NumPy from PyPI; or another ONNX and protobuf are.
+    loads = [f"import ctypes; ctypes.CDLL('{runtime}', ctypes.RTLD_{scope})" for scope in ("LOCAL", "GLOBAL")]
+    for first in [*loads, "import onnx"]:
+        digits = run(python, "-c", first + JOB, DIGITS / "digits.onnx", *SAMPLES, cwd=tmp_path, env={})
+        assert digits.split() == digits_read_by_onnx_runtime()
     command = Program(tmp_path, python.with_name("tandem"))
     command.run("check", "fixed.onnx", "--require", "dla", env={})
     command.run("check", DIGITS / "digits.onnx", "--board", "nano", "--require", "dla", status=1, env={})

@@ -75,7 +75,9 @@ def test_the_page_is_that_of_the_command(tandem, net):
 def test_a_model_in_memory_is_fixed(tmp_path):
     net, outputs = architectures.dense_embedding()
     model = net.model(net.op("Relu", net.op("MatMul", outputs[0], net.weights(6, 4))))
-    report = td.fix(model, tmp_path / "fixed.onnx", board="agx-xavier", trt="8.0", keep_io=True, shapes={"features": [1, 42]})
+    report = td.fix(
+        model, tmp_path / "fixed.onnx", board="agx-xavier", trt="8.0", keep_io=True, shapes={"features": [1, 42]}
+    )
     assert report.model == "model.onnx"
     assert report.rewrites
     assert "tandem-" not in report.to_json() + report.to_html()

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <unordered_set>
@@ -41,28 +42,39 @@ void Experiment::run_all(std::string_view stage, Specialization model) const {
   for (Layer& layer : model.layers) std::ranges::for_each(layer.probes, make_exclusive);
   const int workers = worker_count(model.graph, samples.runs);
   std::mutex mutex;
+  std::condition_variable changed;
   int64_t done = 0;
   std::atomic<int64_t> next = 0;
   std::map<int64_t, std::exception_ptr> failures;  // By run, so that the same one is told every time.
 
-  const auto work = [&] {
+  const auto work = [&](const std::stop_token& abandoned) {
     int64_t run = -1;
     try {
       Context context = context_for(model, cpu::processor_count() / workers);
-      while ((run = next++) < samples.runs) {
+      while (!abandoned.stop_requested() && (run = next++) < samples.runs) {
         context.run_on(samples.inputs(run));
         const std::scoped_lock lock(mutex);
-        report(stage, ++done * samples.count / samples.runs, samples.count);
+        ++done;
+        changed.notify_one();
       }
     } catch (...) {
       next = samples.runs;
       const std::scoped_lock lock(mutex);
       failures[run] = std::current_exception();
+      changed.notify_one();
     }
   };
   std::vector<std::jthread> threads(workers);
   for (std::jthread& thread : threads) thread = std::jthread(work);
-  threads.clear();
+  // The listener runs on the caller's thread, which is the only one where Python sees Ctrl-C.
+  for (int64_t reported = 0; reported < samples.runs;) {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return done > reported || !failures.empty(); });
+    if (!failures.empty()) break;
+    lock.unlock();
+    report(stage, ++reported * samples.count / samples.runs, samples.count);
+  }
+  for (std::jthread& thread : threads) thread.join();
   if (!failures.empty()) std::rethrow_exception(failures.begin()->second);
 }
 
