@@ -157,6 +157,13 @@ def test_a_cosine_that_fp16_cannot_reach_gets_no_flags(tandem):
     assert (report["mixed_precision"]["reached"], report["mixed_precision"]["trtexec_flags"]) == (False, None)
 
 
+def test_the_search_says_how_to_skip_it(tandem):
+    planted(tandem)
+    arguments = ["compare", "model.onnx", "--data=data.npy", "--precision=int8", "--min-cosine=0.99999"]
+    assert "--no-search" in tandem.run(*arguments, status=1).stderr
+    assert "Searching" not in tandem.run(*arguments, "--no-search", status=1).stderr
+
+
 def test_uneven_channels_are_equalized(tandem):
     inputs = planted(tandem, np.logspace(-1.5, 1.5, 8))
     tandem.run("calibrate", "model.onnx", "--data=data.npy", "-o", "model.cache")

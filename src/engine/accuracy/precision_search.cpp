@@ -13,7 +13,8 @@
 namespace tandem {
 namespace {
 
-constexpr std::string_view kStage = "Searching";
+/// It can take minutes, and the report waits for it.
+constexpr std::string_view kStage = "Searching for FP16 layers (--no-search skips this)";
 
 class Search {
  public:
