@@ -21,6 +21,18 @@ std::vector<std::string> tensors_meant(const Graph& graph, const Uses& uses, con
           fmt::join(graph.outputs, "', '"));
 }
 
+/// TAO's command lines name only the first result of a suppression plugin, and mean all that the model gives out.
+std::vector<std::string> fellows_of(const Graph& graph, const Uses& uses, const std::string& tensor) {
+  const std::optional<size_t> producer = uses.producer(tensor);
+  if (!producer) return {};
+  const Node& node = graph.nodes[*producer];
+  const bool suppresses = node.op.ends_with("NMS_TRT") || node.op.ends_with("NMSDynamic_TRT");
+  if (!suppresses || node.outputs[0] != tensor) return {};
+  std::vector<std::string> results = node.outputs;
+  std::erase_if(results, [&](const std::string& name) { return !uses.is_output(name); });
+  return results;
+}
+
 void drop_unneeded(Graph& graph) {
   std::unordered_set<std::string> needed(graph.outputs.begin(), graph.outputs.end());
   const auto is_needed = [&](const std::string& name) { return needed.contains(name); };
@@ -68,11 +80,7 @@ void select_outputs(Graph& graph, const std::vector<std::string>& names) {
     if (!tensor.empty() && std::ranges::count(outputs, tensor) == 0) outputs.push_back(tensor);
   };
   for (const std::string& name : names) std::ranges::for_each(tensors_meant(graph, uses, name), add);
-  // TAO's command lines name only the first output of a suppression, as `-o BatchedNMS` does its count.
-  for (const std::string& name : names) {
-    for (int number = 1; name.ends_with("NMS") && uses.is_output(fmt::format("{}_{}", name, number)); ++number)
-      add(fmt::format("{}_{}", name, number));
-  }
+  for (const std::string& tensor : std::vector(outputs)) std::ranges::for_each(fellows_of(graph, uses, tensor), add);
   const bool is_cut = !std::ranges::is_permutation(outputs, graph.outputs);
   graph.outputs = std::move(outputs);
   if (is_cut) drop_unneeded(graph);

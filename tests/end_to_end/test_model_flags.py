@@ -43,14 +43,31 @@ def test_outputs_are_chosen_and_ordered_by_name(tandem, model, names, expected):
     np.testing.assert_allclose(outputs, expected, rtol=1e-6)
 
 
-@pytest.mark.parametrize("name", ["BatchedNMS", "splitter"])
-def test_one_name_keeps_all_results_of_a_node(tandem, name):
-    names = ["BatchedNMS", "BatchedNMS_1", "BatchedNMS_2"]
+def test_a_node_s_name_keeps_all_its_results(tandem):
+    names = ["red", "green", "blue"]
     x, *parts = (helper.make_tensor_value_info(n, TensorProto.FLOAT, [1, 2, 2, None]) for n in ["x", *names])
     graph = helper.make_graph([helper.make_node("Split", ["x"], names, "splitter", axis=3)], "net", [x], parts)
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), tandem.folder / "net.onnx")
-    tandem.run("convert", "-d", "2,2,3", "-o", name, "net.onnx")
+    tandem.run("convert", "-d", "2,2,3", "-o", "splitter", "net.onnx")
     np.testing.assert_array_equal(tandem.infer("--loadEngine=saved.engine", inputs={"x": X}), np.split(X, 3, 3))
+
+
+@pytest.mark.parametrize(
+    ("op", "names", "asked", "kept"),
+    [
+        ("NMSDynamic_TRT", ["NMS", "NMS_1"], "NMS", ["NMS", "NMS_1"]),
+        ("NMS_TRT", ["rows", "count"], "rows", ["rows", "count"]),
+        ("NMS_TRT", ["rows", "count"], "count", ["count"]),
+        ("Other_TRT", ["NMS", "NMS_1"], "NMS", ["NMS"]),
+    ],
+)
+def test_the_first_result_of_a_suppression_brings_the_others(tandem, op, names, asked, kept):
+    x, *results = (helper.make_tensor_value_info(n, TensorProto.FLOAT, [1, 7]) for n in ["x", *names])
+    graph = helper.make_graph([helper.make_node(op, ["x"], names, "plugin", domain="TRT")], "net", [x], results)
+    opsets = [helper.make_opsetid("", 13), helper.make_opsetid("TRT", 1)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets), tandem.folder / "net.onnx")
+    outputs = tandem.json("convert", "net.onnx", "-o", asked, "--saveOnnx=cut.onnx")["outputs"]
+    assert [output["name"] for output in outputs] == kept
 
 
 @pytest.mark.parametrize("flags", [["--uffInput=image,3,4,5"], ["--uffInput=image:0,4,5,3", "--uffNHWC"]])
