@@ -1,10 +1,10 @@
 #include "formats/caffe/assembly.h"
 
 #include <algorithm>
-#include <ranges>
 #include <unordered_set>
 
 #include "formats/caffe/layer.h"
+#include "formats/implicit_batch.h"
 #include "graph/strings.h"
 #include "graph/tables.h"
 
@@ -121,13 +121,10 @@ class Assembly {
       if (purpose_ != Purpose::Inspect) throw;
     } catch (const InvalidInput&) {
       // Behind an unknown layer, the fault may lie in what was assumed of that.
-      if (std::ranges::all_of(bottoms, [&](const std::string& name) { return has_known_size(name); })) throw;
+      if (std::ranges::all_of(bottoms, [&](const std::string& name) { return has_static_sample(graph_.shape(name)); }))
+        throw;
     }
     pass_through(start(), blobs, tops);
-  }
-
-  bool has_known_size(const std::string& name) const {
-    return std::ranges::count(graph_.shape(name) | std::views::drop(1), kDynamic) == 0;
   }
 
   /// A top that is also a bottom keeps its shape. Any other is taken to have the first bottom's rank.

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "formats/endpoints.h"
 #include "graph/errors.h"
 #include "graph/limits.h"
 #include "graph/shape.h"
@@ -152,11 +153,8 @@ void keep_what_leads_to_outputs(Deployment& deployment) {
 }
 
 NetInput& input_named(Deployment& net, const std::string& name) {
-  if (name.empty() && net.inputs.size() == 1) return net.inputs.front();
-  const auto found = std::ranges::find(net.inputs, name, &NetInput::name);
-  if (found != net.inputs.end()) return *found;
-  invalid("a shape is given for '{}', which is no input. The inputs are: '{}'.", name,
-          fmt::join(net.inputs | std::views::transform(&NetInput::name), "', '"));
+  const auto names = net.inputs | std::views::transform(&NetInput::name);
+  return *std::ranges::find(net.inputs, input_meant({names.begin(), names.end()}, {.name = name}), &NetInput::name);
 }
 
 void resize(NetInput& input, Shape shape) {

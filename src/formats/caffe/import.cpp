@@ -5,6 +5,7 @@
 #include "formats/caffe/assembly.h"
 #include "formats/caffe/caffe.h"
 #include "formats/caffe/net.h"
+#include "formats/implicit_batch.h"
 #include "graph/inference.h"
 
 namespace tandem {
@@ -27,14 +28,10 @@ std::vector<fs::path> files_beside(const fs::path& path, std::string_view extens
 }
 
 /// TensorRT ignores the batch that a prototxt declares.
-void close_batch(Graph& graph, const InputShapes& sizes) {
+void settle_batch(Graph& graph, const InputShapes& sizes) {
   const int64_t batch = sizes.empty() || sizes.begin()->second.empty() ? 1 : sizes.begin()->second.front();
   if (batch == kDynamic) return;
-  for (auto& [name, value] : graph.values) {
-    if (value.dimension_names.empty() || value.shape->empty() || value.shape->front() != kDynamic) continue;
-    value.shape->front() = batch;
-    value.dimension_names.clear();
-  }
+  close_batch(graph, batch);
   // So that the outputs are declared with that batch.
   infer(graph);
 }
@@ -106,7 +103,7 @@ class Importer {
     const int64_t declared_batch = has_batch ? deployed.inputs.front().shape.front() : 1;
     caffe::size_inputs(deployed, model_.inputs, reading_.sizes);
     Graph graph = caffe::assemble(deployed, weights, declared_batch, reading_.purpose);
-    if (!reading_.opens_batch) close_batch(graph, reading_.sizes);
+    if (!reading_.opens_batch) settle_batch(graph, reading_.sizes);
     if (weights) graph.data_files.insert(weights->file);
     return graph;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/endpoints.h"
+#include "formats/implicit_batch.h"
 #include "formats/uff/file.h"
 #include "formats/uff/inputs.h"
 #include "formats/uff/translation.h"
@@ -109,7 +110,7 @@ class Importer {
       std::ranges::copy(operands_.at(name).further, std::back_inserter(graph_.outputs));
     }
     drop_unread_weights();
-    if (!reading_.opens_batch) close_batch();
+    if (!reading_.opens_batch) close_batch(graph_, batch_);
     return std::move(graph_);
   }
 
@@ -188,13 +189,6 @@ class Importer {
       return !uses.producer(name) && uses.consumers(name).empty() && !uses_.is_output(name) &&
              std::ranges::count(graph_.inputs, name) == 0;
     });
-  }
-
-  void close_batch() {
-    for (auto& [name, value] : graph_.values) {
-      if (!value.dimension_names.empty()) value.shape.value().front() = batch_;
-      value.dimension_names.clear();
-    }
   }
 
   const Graph& file_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/implicit_batch.h"
 #include "graph/evaluator.h"
 #include "graph/folding_work.h"
 #include "graph/inference.h"
@@ -51,7 +52,7 @@ Shape Translation::shape(const Operand& x) const {
 
 bool Translation::has_known_size(const Operand& x) const {
   const Shape& stored = shape(x.value);
-  return stored.empty() || (is_static(std::span(stored).subspan(1)) && stored != Shape{kDynamic});
+  return has_static_sample(stored) && stored != Shape{kDynamic};
 }
 
 int64_t Translation::stored_axis(const Operand& x, int64_t axis) const {
