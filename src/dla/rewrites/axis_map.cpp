@@ -97,13 +97,13 @@ std::map<int64_t, float> least_taps(const AxisMap& map, int64_t spread, int64_t 
   return taps;
 }
 
-std::optional<Pattern> pattern_of(const AxisMap& map, int64_t spread, int64_t stride) {
+std::optional<TapPattern> pattern_of(const AxisMap& map, int64_t spread, int64_t stride) {
   constexpr int64_t kMostTaps = 128;
   if (std::max(spread, stride) > kMostTaps) return std::nullopt;
   const std::map<int64_t, float> taps = least_taps(map, spread, stride);
   if (taps.empty() || taps.rbegin()->first - taps.begin()->first >= kMostTaps) return std::nullopt;
 
-  Pattern pattern{spread, stride, taps.begin()->first};
+  TapPattern pattern{spread, stride, taps.begin()->first};
   pattern.taps.resize(taps.rbegin()->first - pattern.first + 1);
   for (const auto& [offset, weight] : taps) pattern.taps[offset - pattern.first] = weight;
   for (int64_t output = 0; output < map.outputs(); ++output) {
@@ -163,8 +163,9 @@ std::vector<AxisMap> axis_maps(const Call& call) {
   return maps;
 }
 
-std::optional<Pattern> sliding_pattern(const AxisMap& map) {
-  if (const std::optional<Pattern> pattern = map.outputs() < 2 ? std::nullopt : pattern_of(map, 1, 1)) return pattern;
+std::optional<TapPattern> sliding_pattern(const AxisMap& map) {
+  if (const std::optional<TapPattern> pattern = map.outputs() < 2 ? std::nullopt : pattern_of(map, 1, 1))
+    return pattern;
   // The stride shows between the two rows in the middle, at the end that no edge cuts off.
   const AxisMap::Row& a = map.rows[std::max<int64_t>(map.outputs() / 2 - 1, 0)];
   const AxisMap::Row& b = map.rows[map.outputs() / 2];
@@ -173,7 +174,7 @@ std::optional<Pattern> sliding_pattern(const AxisMap& map) {
                     std::max({int64_t{1}, b.begin()->first - a.begin()->first, b.rbegin()->first - a.rbegin()->first}));
 }
 
-std::optional<Pattern> spreading_pattern(const AxisMap& map) {
+std::optional<TapPattern> spreading_pattern(const AxisMap& map) {
   return map.outputs() % map.inputs == 0 ? pattern_of(map, map.outputs() / map.inputs, 1) : std::nullopt;
 }
 

@@ -34,7 +34,7 @@ std::vector<AxisMap> axis_maps(const Call& call);
 
 /// A map that repeats itself: output i reads input j with the weight taps[j * spread - i * stride - first], times a
 /// gain that is 1 except at the edges. Either the spread or the stride is 1.
-struct Pattern {
+struct TapPattern {
   int64_t spread = 1;
   int64_t stride = 1;
   int64_t first = 0;
@@ -43,9 +43,9 @@ struct Pattern {
 };
 
 /// As a convolution makes it.
-std::optional<Pattern> sliding_pattern(const AxisMap& map);
+std::optional<TapPattern> sliding_pattern(const AxisMap& map);
 
 /// As a deconvolution makes it.
-std::optional<Pattern> spreading_pattern(const AxisMap& map);
+std::optional<TapPattern> spreading_pattern(const AxisMap& map);
 
 }  // namespace tandem::dla

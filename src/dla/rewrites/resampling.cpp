@@ -46,12 +46,12 @@ std::string along(Patch& p, const std::string& x, size_t axis, const std::vector
 
 bool all_ones(const std::vector<float>& values) { return std::ranges::count(values, 1.0F) == std::ssize(values); }
 
-std::string filtered(Patch& p, const std::string& x, const Pattern& down, const Pattern& across) {
+std::string filtered(Patch& p, const std::string& x, const TapPattern& down, const TapPattern& across) {
   const int64_t channels = p.shape(x)[1];
   const bool spreads = down.spread * across.spread > 1;
   Filter filter = Filter::blank(channels, 1, {std::ssize(down.taps), std::ssize(across.taps)}, channels);
   for_each_index(filter.weights.shape(), [&](const Shape& tap, int64_t) {
-    const auto weight = [&](const Pattern& pattern, int64_t at) {
+    const auto weight = [&](const TapPattern& pattern, int64_t at) {
       return spreads ? pattern.taps.rbegin()[at] : pattern.taps[at];
     };
     filter.at(tap) = weight(down, tap[2]) * weight(across, tap[3]);
@@ -75,11 +75,13 @@ std::string filtered(Patch& p, const std::string& x, const Pattern& down, const 
 /// A depthwise convolution or deconvolution pads with zeros, so a scale makes up for what its edges lack.
 template <auto kPatternOf, bool kByAxis>
 std::string by_filter(Patch& p, std::string x, Plane plane) {
-  const std::optional<Pattern> down = kPatternOf(plane[0]);
-  const std::optional<Pattern> across = kPatternOf(plane[1]);
+  const std::optional<TapPattern> down = kPatternOf(plane[0]);
+  const std::optional<TapPattern> across = kPatternOf(plane[1]);
   if (!down || !across || (kByAxis && std::ranges::any_of(plane, &AxisMap::is_identity))) refuse("it has no pattern");
   if (kByAxis) {
-    const auto unchanged = [](int64_t length) { return Pattern{.taps = {1}, .gains = std::vector<float>(length, 1)}; };
+    const auto unchanged = [](int64_t length) {
+      return TapPattern{.taps = {1}, .gains = std::vector<float>(length, 1)};
+    };
     x = filtered(p, filtered(p, x, *down, unchanged(plane[1].inputs)), unchanged(plane[0].outputs()), *across);
   } else {
     x = filtered(p, x, *down, *across);
@@ -125,7 +127,7 @@ std::string shifted_copies(Patch& p, std::string x, size_t axis, const AxisMap& 
 
 std::string by_shifts(Patch& p, const std::string& x, Plane plane) {
   const bool is_one_filter = std::ranges::all_of(plane, [](const AxisMap& map) {
-    const std::optional<Pattern> pattern = sliding_pattern(map);
+    const std::optional<TapPattern> pattern = sliding_pattern(map);
     return pattern && all_ones(pattern->gains);
   });
   if (is_one_filter) refuse("one convolution does it");
