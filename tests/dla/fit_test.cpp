@@ -18,6 +18,7 @@
 #include "graph/ops/movement.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -100,7 +101,7 @@ void expect_promises_kept(const Graph& original, const dla::Terms& terms) {
 
 void for_each_seed(const std::function<Graph(unsigned)>& make) {
   const char* wanted = std::getenv("TANDEM_SEEDS");
-  const size_t seeds = wanted ? std::stoul(wanted) : 700;
+  const size_t seeds = wanted ? std::stoul(wanted) : trials(700);
   for (unsigned seed = 0; seed < seeds && !::testing::Test::HasFailure(); ++seed) {
     const dla::Terms terms = terms_for(seed);
     SCOPED_TRACE(fmt::format("seed {} on {}", seed, to_string(terms.target)));

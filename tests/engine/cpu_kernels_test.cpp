@@ -11,6 +11,7 @@
 #include "graph/evaluator.h"
 #include "support/dice.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -131,7 +132,7 @@ TEST(CpuKernels, SumSmallIntegersExactly) {
 
 TEST(CpuKernels, ConvolveAtRandomSizes) {
   Dice dice(0);
-  for (int trial = 0; trial < 150; ++trial) {
+  for (unsigned trial = 0; trial < trials(150); ++trial) {
     const Ints sizes = dice.draws(2, 1, 24);
     const Ints channels = dice.draws(2, 1, 70);
     const bool is_depthwise = trial % 3 == 0;
@@ -249,7 +250,7 @@ std::string random_link(GraphBuilder& net, Dice& dice, const std::string& x) {
 TEST(CpuKernels, RunChains) {
   Dice dice(0);
   int64_t chained = 0;
-  for (int trial = 0; trial < 20; ++trial) {
+  for (unsigned trial = 0; trial < trials(20); ++trial) {
     GraphBuilder net;
     std::string x = net.input({dice.between(1, 2), 2, 157, dice.pick<int64_t>({70, 201})});
     x = net.conv(x, 19, dice.between(1, 2), {{"pads", dice.draws(4, 0, 1)}});
@@ -364,7 +365,7 @@ TEST(CpuKernels, ApproximateFunctionsOverTheirWholeRange) {
 }
 
 TEST(CpuKernels, AgreeOnRandomGraphs) {
-  for (unsigned seed = 2000; seed < 2500; ++seed) expect_agreement(random_graph(seed));
+  for (unsigned seed = 2000; seed < 2000 + trials(500); ++seed) expect_agreement(random_graph(seed));
 }
 
 }  // namespace

@@ -9,13 +9,14 @@
 #include "graph/evaluator.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
 
 void expect_agreement(const Backend& backend, unsigned graphs, const BuildOptions& options, double tolerance,
                       int64_t zoom = 1) {
-  for (unsigned seed = 0; seed < graphs; ++seed) {
+  for (unsigned seed = 0; seed < trials(graphs); ++seed) {
     const Graph graph = random_graph(seed, zoom);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, listing(graph)));
     const std::vector<Tensor> inputs = random_inputs(graph, seed);

@@ -11,6 +11,7 @@
 #include "graph/evaluator.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -45,7 +46,9 @@ void expect_agreement_in_every_form(const Backend& backend, Seeds seeds) {
   expect_agreement(backend, seeds, Int8Form::Scales, {.int8 = true, .dla_core = 0, .allow_gpu_fallback = true});
 }
 
-TEST(RandomNetworks, AgreeWithAGpusAbilities) { expect_agreement_in_every_form(*make_flexible_cpu(), {0, 120}); }
+TEST(RandomNetworks, AgreeWithAGpusAbilities) {
+  expect_agreement_in_every_form(*make_flexible_cpu(), {0, trials(120)});
+}
 
 TEST(RandomNetworks, AreComputedExactlyInInt8) {
   for (unsigned seed = 0; seed < 4; ++seed) {

@@ -11,6 +11,7 @@
 #include "graph/evaluator.h"
 #include "support/errors.h"
 #include "support/graph_builder.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 using Generator = RandomOp (*)(unsigned seed);
 
 void expect_agreement(const Backend& backend, Generator generate, unsigned graphs, Precision precision) {
-  for (unsigned seed = 0; seed < graphs; ++seed) {
+  for (unsigned seed = 0; seed < trials(graphs); ++seed) {
     const auto [graph, runs] = generate(seed);
     SCOPED_TRACE(fmt::format("seed {}, {}", seed, graph.nodes.back().op));
     const Specialization model = prepared(graph, {.fp16 = precision == Precision::Fp16});
@@ -65,7 +66,7 @@ TEST(RandomOps, ArithmeticAgreesOnTheCpu) {
 
 TEST(RandomOps, NeedNoHostCall) {
   for (const Generator generate : {random_selection, random_arithmetic}) {
-    for (unsigned seed = 0; seed < 300; ++seed) {
+    for (unsigned seed = 0; seed < trials(300); ++seed) {
       const Graph graph = generate(seed).graph;
       const Specialization model = prepared(graph);
       // A selection that can have no rows has only its count to give.

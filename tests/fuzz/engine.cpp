@@ -53,7 +53,10 @@ bool is_small(const Graph& graph) {
 void exercise(std::string_view input) {
   static const std::unique_ptr<Backend> backend = cpu::make_backend(1);
   const Engine engine = load_engine(saved_as("engine", sealed(std::string(input))));
-  const Specialization model = specialize(engine.graph, choose_workload(engine, {}).shapes);
+  InputShapes shapes = choose_workload(engine, {}).shapes;
+  // Otherwise every change to an input's shape would end at its range.
+  std::erase_if(shapes, [&](const auto& entry) { return engine.graph.value(entry.first).has_static_shape(); });
+  const Specialization model = specialize(engine.graph, shapes);
   if (!is_small(model.graph)) return;
   Context context(model, working_precision(engine), *backend);
   for (const Tensor& tensor : context.inputs()) std::ranges::fill(tensor.bytes(), std::byte{0});

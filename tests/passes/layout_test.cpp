@@ -7,6 +7,7 @@
 #include "passes/passes.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -39,7 +40,7 @@ class OnImages : public ::testing::Test {
 };
 
 TEST_F(OnImages, RandomGraphsKeepTheirFunction) {
-  for (unsigned seed = 0; seed < 3000 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < trials(3000) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     ops_on_images(random_graph(seed));
   }

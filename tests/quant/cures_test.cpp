@@ -6,6 +6,7 @@
 #include "quant/rescaler.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -38,8 +39,9 @@ int expect_same_function(const Graph& graph, quant::Grain grain, unsigned seed =
 TEST(Rescaling, KeepsTheFunctionOfRandomGraphs) {
   for (const auto grain : {quant::Grain::Tensor, quant::Grain::Channel}) {
     int regions = 0;
-    for (unsigned seed = 0; seed < 1500; ++seed) regions += expect_same_function(random_graph(seed), grain, seed);
-    EXPECT_GT(regions, 20);
+    for (unsigned seed = 0; seed < trials(1500); ++seed)
+      regions += expect_same_function(random_graph(seed), grain, seed);
+    EXPECT_GT(regions, static_cast<int>(trials(20)));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "graph/evaluator.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
+#include "support/trials.h"
 
 namespace tandem::testing {
 namespace {
@@ -37,9 +38,12 @@ class Recipes : public ::testing::TestWithParam<std::string_view> {};
 TEST_P(Recipes, KeepTheFunction) {
   constexpr unsigned kSeeds = 2400;
   constexpr int kEnough = 40;
+  constexpr int kLeast = 3;
   const Rewrite& rewrite = dla::rewrite_with_id(GetParam());
   std::vector<int> uses(rewrite.recipes.size());
-  for (unsigned seed = 0; seed < kSeeds && std::ranges::min(uses) < kEnough; ++seed) {
+  // Which specimen a seed gives depends on the compiler's order of arguments, so a rare kind may take more of them.
+  const auto wanted_at = [](unsigned seed) { return seed < trials(kSeeds) ? kEnough : kLeast; };
+  for (unsigned seed = 0; seed < 4 * kSeeds && std::ranges::min(uses) < wanted_at(seed); ++seed) {
     Graph graph = specimen(seed);
     if (!rewrite.is_for(graph, graph.nodes.back())) continue;
     for (Node& node : graph.nodes) node.rewrite = "an earlier one";
@@ -56,7 +60,7 @@ TEST_P(Recipes, KeepTheFunction) {
     }
   }
   for (size_t index = 0; index < uses.size(); ++index)
-    EXPECT_GE(uses[index], 3) << "recipe " << index << " is barely tested";
+    EXPECT_GE(uses[index], kLeast) << "recipe " << index << " is barely tested";
 }
 
 std::vector<std::string_view> ids_with_recipes() {
