@@ -14,7 +14,7 @@ dependencies:
   # Libraries of the product.
   - libonnx>=1.22,<1.23  # the importer knows its newest opset
   - libprotobuf
-  - cli11>=2.4,<3
+  - cli11>=2.6,<3
   - nlohmann_json>=3.11,<4
   - fmt>=11,<13
   - xxhash>=0.8,<0.9
