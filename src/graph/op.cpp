@@ -6,6 +6,7 @@
 #include "graph/defined_ops.h"
 #include "graph/ops/families.h"
 #include "graph/ops/normalization.h"
+#include "graph/tables.h"
 
 namespace tandem {
 namespace {
@@ -13,10 +14,10 @@ namespace {
 const std::map<std::string_view, OpDefinition>& definitions() {
   static const auto by_name = [] {
     std::map<std::string_view, OpDefinition> all;
-    for (const auto& family : {constant_ops(), convolution_ops(), elementwise_ops(), grid_sample_ops(), indexing_ops(),
-                               matrix_ops(), movement_ops(), normalization_ops(), pad_ops(), pooling_ops(),
-                               quantization_ops(), reduction_ops(), reshaping_ops(), resize_ops()}) {
-      for (const OpDefinition& op : family) all.emplace(op.name, op);
+    for (const OpDefinition& op : table_of(constant_ops, convolution_ops, elementwise_ops, grid_sample_ops,
+                                           indexing_ops, matrix_ops, movement_ops, normalization_ops, pad_ops,
+                                           pooling_ops, quantization_ops, reduction_ops, reshaping_ops, resize_ops)) {
+      all.emplace(op.name, op);
     }
     return all;
   }();

@@ -8,6 +8,7 @@
 #include "dla/lowering/legacy.h"
 #include "dla/lowering/shuffles.h"
 #include "graph/ops/quantization.h"
+#include "graph/tables.h"
 
 namespace tandem::dla {
 namespace {
@@ -18,11 +19,9 @@ using ImportFunction = decltype(Importer::import);
 ImportFunction importer_of(const Node& node) {
   static const auto importers = [] {
     std::unordered_map<std::string_view, ImportFunction> by_op;
-    for (const auto family :
-         {window_importers, product_importers, pointwise_importers, reduction_importers, movement_importers}) {
-      for (const Importer& importer : family()) {
-        for (const std::string_view op : importer.ops) by_op[op] = importer.import;
-      }
+    for (const Importer& importer :
+         table_of(window_importers, product_importers, pointwise_importers, reduction_importers, movement_importers)) {
+      for (const std::string_view op : importer.ops) by_op[op] = importer.import;
     }
     return by_op;
   }();

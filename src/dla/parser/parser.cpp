@@ -1,6 +1,7 @@
 #include "dla/parser/parser.h"
 
 #include "dla/parser/limit.h"
+#include "graph/tables.h"
 
 namespace tandem::dla {
 namespace parser {
@@ -21,10 +22,6 @@ struct Breach {
 class Limits {
  public:
   Limits() {
-    for (const auto family : {type_limits, initializer_limits, attribute_limits, resize_limits, padding_limits,
-                              quantization_limits, opset_limits}) {
-      std::ranges::move(family(), std::back_inserter(others));
-    }
     for (const Limit& limit : others) {
       if (limit.ops.empty()) general_.push_back(&limit);
       for (const std::string_view name : limit.ops) {
@@ -53,7 +50,8 @@ class Limits {
 
   Limit op = op_limit();
   Limit boundary = boundary_limit();
-  std::vector<Limit> others;
+  std::vector<Limit> others = table_of(type_limits, initializer_limits, attribute_limits, resize_limits, padding_limits,
+                                       quantization_limits, opset_limits);
 
  private:
   std::vector<const Limit*> general_;
