@@ -14,8 +14,7 @@ namespace tandem::quant {
 namespace {
 
 bool is_header(std::string_view line) {
-  const auto is_alike = [](char a, char b) { return std::toupper(static_cast<unsigned char>(a)) == b; };
-  return std::ranges::equal(line.substr(0, 4), std::string_view("TRT-"), is_alike) && line.size() > 4 &&
+  return lowered(line.substr(0, 4)) == "trt-" && line.size() > 4 &&
          std::isdigit(static_cast<unsigned char>(line[4])) != 0 && line.find(':') == std::string_view::npos;
 }
 

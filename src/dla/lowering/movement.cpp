@@ -35,8 +35,7 @@ void import_transpose(Import& import) {
 /// One Shuffle splits the blocks off and transposes, and a second joins the axes.
 void import_block_shuffle(Import& import) {
   const BlockShuffle blocks = block_shuffle_of(import.call);
-  Shape transposed;
-  for (const size_t axis : blocks.permutation) transposed.push_back(blocks.split[axis]);
+  const Shape transposed = permuted(blocks.split, blocks.permutation);
   Layer first =
       shuffle(import, {.reshapes = true, .second = blocks.permutation, .stages = {import.call.shape(0), transposed}});
   const Operand middle = first.outputs.front() = import.temporary(transposed);

@@ -13,7 +13,7 @@ std::string coordinates_of(const Reading& r) { return r.text(kCoordinates, "half
 std::string rounding_of(const Reading& r) { return r.text("nearest_mode", "round_prefer_floor"); }
 
 Finding unless_among(std::string_view attribute, const std::string& value, const Names& taken, std::string_view when) {
-  if (std::ranges::find(taken, value) != taken.end()) return {};
+  if (is_one_of(value, taken)) return {};
   return Fault{std::string(attribute), fmt::format("'{}' is '{}'", attribute, value),
                fmt::format("takes only '{}'{}", fmt::join(taken, "', '"), when)};
 }

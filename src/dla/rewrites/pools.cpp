@@ -7,6 +7,7 @@
 #include "dla/rewrites/families.h"
 #include "dla/rewrites/filter.h"
 #include "graph/ops/reduction.h"
+#include "graph/ops/rounding.h"
 #include "graph/ops/window.h"
 
 namespace tandem::dla {
@@ -156,7 +157,7 @@ Results maximum_of_channels(Patch& p) {
 Results dilated_maximum(Patch& p) {
   const Window window = window_of(p.call);
   if (window.dilations == Shape{1, 1}) return {};
-  const float lowest = p.call.type(0) == DataType::Float16 ? -65504 : std::numeric_limits<float>::lowest();
+  const float lowest = p.call.type(0) == DataType::Float16 ? -kLargestHalf : std::numeric_limits<float>::lowest();
   std::string x = p.x;
   for (const size_t axis : {0, 1}) {
     const int64_t span = (window.output[axis] - 1) * window.strides[axis] + 1;
