@@ -115,10 +115,8 @@ Results stride_by_blocks(Patch& p) {
   const int64_t channels = p.call.shape(0)[1];
   const int64_t area = element_count(block);
 
-  Filter rest = whole;
-  rest.weights = Filter::blank(whole.rows(), whole.columns() * area,
-                               {ceil_div(whole.kernel(0), block[0]), ceil_div(whole.kernel(1), block[1])})
-                     .weights;
+  Filter rest = resized(whole, {whole.rows(), whole.columns() * area, ceil_div(whole.kernel(0), block[0]),
+                                ceil_div(whole.kernel(1), block[1])});
   for_each_index(whole.weights.shape(), [&](const Shape& tap, int64_t) {
     const int64_t column = tap[1] * area + tap[2] % block[0] * block[1] + tap[3] % block[1];
     rest.at(tap[0], column, tap[2] / block[0], tap[3] / block[1]) = whole.at(tap);

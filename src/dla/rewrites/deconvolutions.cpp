@@ -24,9 +24,8 @@ template <bool kByAxis>
 Results as_convolution(Patch& p) {
   const Filter original = Filter::of(p.call);
   const int64_t inputs = original.rows() / original.groups;
-  Filter mirrored = original;
-  mirrored.weights =
-      Filter::blank(original.columns() * original.groups, inputs, {original.kernel(0), original.kernel(1)}).weights;
+  Filter mirrored =
+      resized(original, {original.columns() * original.groups, inputs, original.kernel(0), original.kernel(1)});
   for_each_index(original.weights.shape(), [&](const Shape& tap, int64_t) {
     mirrored.at(tap[0] / inputs * original.columns() + tap[1], tap[0] % inputs, original.kernel(0) - 1 - tap[2],
                 original.kernel(1) - 1 - tap[3]) = original.at(tap);

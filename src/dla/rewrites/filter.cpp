@@ -7,12 +7,6 @@
 namespace tandem::dla {
 namespace {
 
-/// A blank filter of this shape that is otherwise like `filter`.
-Filter resized(Filter filter, const Shape& shape) {
-  filter.weights = Filter::blank(shape[0], shape[1], spatial_dimensions(shape)).weights;
-  return filter;
-}
-
 std::string add_node(Sketch& sketch, const std::string& op, const std::string& x, const Filter& filter, Shape pads) {
   std::vector inputs{x, sketch.weights(x, filter.weights)};
   if (!filter.bias.empty()) inputs.push_back(filter.bias);
@@ -47,6 +41,11 @@ int64_t Filter::after(size_t axis, const Shape& input) const {
   const int64_t exact = (output[axis] - 1) * strides[axis] + extent(axis) - before[axis] - input[2 + axis];
   // Less than a stride may be left over.
   return exact < 0 ? std::min<int64_t>(exact + strides[axis] - 1, 0) : exact;
+}
+
+Filter resized(Filter filter, const Shape& shape) {
+  filter.weights = Filter::blank(shape[0], shape[1], spatial_dimensions(shape)).weights;
+  return filter;
 }
 
 Filter with_taps(const Filter& filter, size_t axis, int64_t first, int64_t count) {

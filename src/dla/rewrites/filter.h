@@ -38,6 +38,9 @@ struct Filter {
   Shape output;
 };
 
+/// A blank filter of this shape that is otherwise like `filter`.
+Filter resized(Filter filter, const Shape& shape);
+
 /// Only `count` taps along the axis, from `first` on. Those outside the kernel are zeros.
 Filter with_taps(const Filter& filter, size_t axis, int64_t first, int64_t count);
 
