@@ -1,7 +1,6 @@
 #include "passes/layout/images.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace tandem::layout {
 namespace {
@@ -38,8 +37,7 @@ Move move_by_digits(Layout steps, int64_t batch) {
   const bool leads_with_batch = steps.front().size == batch && steps.front().stride * batch == total;
   while (steps.size() < kImageRank) steps.insert(steps.begin() + (leads_with_batch ? 1 : 0), {1, total / batch - 1});
   if (steps.front().size == 1) steps.front().stride = total;
-  std::vector<size_t> stored = axes_between(0, steps.size());
-  std::ranges::stable_sort(stored, std::greater(), [&](size_t step) { return steps[step].stride; });
+  const std::vector<size_t> stored = by_stride(steps);
 
   Move move{.permutation = stored};
   for (size_t axis = 0; axis < stored.size(); ++axis) {

@@ -20,13 +20,6 @@ Layout coalesced(const Layout& layout) {
   return result;
 }
 
-/// The indices of the digits, from the largest stride to the smallest.
-std::vector<size_t> by_stride(const Layout& layout) {
-  std::vector<size_t> indices = axes_between(0, layout.size());
-  std::ranges::stable_sort(indices, std::greater(), [&](size_t index) { return layout[index].stride; });
-  return indices;
-}
-
 }  // namespace
 
 Layout with_roles(const Shape& shape, const std::vector<Role>& roles) {
@@ -46,6 +39,12 @@ Shape image_shape(const Layout& layout) {
   Shape shape(kImageRank, 1);
   for (const Digit& digit : layout) shape[digit.role] *= digit.size;
   return shape;
+}
+
+std::vector<size_t> by_stride(const Layout& layout) {
+  std::vector<size_t> indices = axes_between(0, layout.size());
+  std::ranges::stable_sort(indices, std::greater(), [&](size_t index) { return layout[index].stride; });
+  return indices;
 }
 
 Layout compacted(Layout layout) {

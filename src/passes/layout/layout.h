@@ -34,6 +34,9 @@ Layout standard(const Shape& shape);
 
 Shape image_shape(const Layout& layout);
 
+/// The indices of the digits, from the largest stride to the smallest.
+std::vector<size_t> by_stride(const Layout& layout);
+
 /// Without digits of size 1, and with each role's strides closed up in the order that they have.
 Layout compacted(Layout layout);
 
