@@ -16,6 +16,7 @@ tandem_library(passes
     layout/windows.cpp
     padding.cpp
     passes.cpp
+    quantized_weights.cpp
     rewriter.cpp
     sketch.cpp
     widening.cpp

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "graph/ops/quantization.h"
 #include "passes/passes.h"
 #include "passes/rewriter.h"
 
@@ -79,18 +78,6 @@ void remove_final_identities(Graph& graph) {
   }
   erase_nodes(graph, removed);
   for (Node& node : graph.nodes) rename_values(node, output_names);
-}
-
-void unfold_quantized_weights(Graph& graph) {
-  for (const Node& node : graph.nodes) {
-    const auto is_variable = [&](const std::string& name) { return graph.constant(name) == nullptr; };
-    const bool follows_one = !node.is("Shape") && !node.is("Size") && std::ranges::any_of(node.reads(), is_variable);
-    if (!is_q_or_dq(node) && !follows_one) continue;
-    for (const std::string& name : node.outputs) {
-      if (!name.empty() && is_floating(graph.value(name).type) != node.is("QuantizeLinear"))
-        graph.values.at(name).constant.reset();
-    }
-  }
 }
 
 }  // namespace tandem
