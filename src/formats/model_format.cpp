@@ -1,7 +1,7 @@
 #include "formats/model_format.h"
 
-#include <array>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <set>
 

@@ -1,7 +1,5 @@
 // Ops that compute each element of the result from the elements at the same place.
 
-#include <algorithm>
-
 #include "dla/lowering/import.h"
 #include "graph/ops/elementwise.h"
 #include "graph/ops/normalization.h"

@@ -3,7 +3,6 @@
 #include "graph/ops/indexing.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "graph/ops/families.h"
 #include "graph/ops/reduction.h"

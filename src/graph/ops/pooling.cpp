@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "graph/ops/families.h"
 #include "graph/ops/window.h"

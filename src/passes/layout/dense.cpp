@@ -1,8 +1,6 @@
 // A product with a constant matrix is a convolution whose kernel covers one row of the input. The kernel is 1x1 if the
 // row lies along the channels, and the whole plane if the row is a flattened image.
 
-#include <algorithm>
-
 #include "passes/layout/conversion.h"
 
 namespace tandem::layout {

@@ -1,7 +1,5 @@
 // A reduction keeps its axes in the image, as ones, whether or not the tensor does.
 
-#include <algorithm>
-
 #include "graph/ops/reduction.h"
 #include "passes/layout/conversion.h"
 
