@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+#include <unordered_map>
 #include <vector>
 
 namespace tandem {
@@ -19,6 +20,17 @@ class DisjointSets {
   void join(size_t a, size_t b) {
     const size_t root = root_of(b);
     parents_[root_of(a)] = root;
+  }
+
+  /// The members of each set, ascending. The sets are in the order of their first members.
+  std::vector<std::vector<size_t>> sets() {
+    std::vector<std::vector<size_t>> found;
+    std::unordered_map<size_t, size_t> set_of_root;
+    for (size_t member = 0; member < parents_.size(); ++member) {
+      const auto [entry, is_new] = set_of_root.try_emplace(root_of(member), found.size());
+      (is_new ? found.emplace_back() : found[entry->second]).push_back(member);
+    }
+    return found;
   }
 
  private:

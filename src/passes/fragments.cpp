@@ -68,7 +68,7 @@ std::vector<Node> splice_fragment(Graph& host, Graph fragment, std::span<const s
 
 std::vector<std::vector<size_t>> connected_groups(const Graph& graph, const std::vector<bool>& chosen,
                                                   const std::function<bool(const std::string&)>& links) {
-  DisjointSets sets(graph.nodes.size());
+  DisjointSets linked(graph.nodes.size());
   std::unordered_map<std::string_view, size_t> first_users;
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     if (!chosen[index]) continue;
@@ -76,19 +76,13 @@ std::vector<std::vector<size_t>> connected_groups(const Graph& graph, const std:
     for (const std::vector<std::string>* names : {&node.inputs, &node.captures, &node.outputs}) {
       for (const std::string& name : *names) {
         if (name.empty() || graph.constant(name) || !links(name)) continue;
-        sets.join(index, first_users.try_emplace(name, index).first->second);
+        linked.join(index, first_users.try_emplace(name, index).first->second);
       }
     }
   }
 
-  std::vector<std::vector<size_t>> groups;
-  std::unordered_map<size_t, size_t> group_of_root;
-  for (size_t index = 0; index < graph.nodes.size(); ++index) {
-    if (!chosen[index]) continue;
-    const auto [entry, is_new] = group_of_root.try_emplace(sets.root_of(index), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(index);
-  }
+  std::vector<std::vector<size_t>> groups = linked.sets();
+  std::erase_if(groups, [&](const std::vector<size_t>& group) { return !chosen[group.front()]; });
   return groups;
 }
 

@@ -151,19 +151,19 @@ class RegionFinder {
 
   std::vector<Region> regions() {
     std::vector<Region> found;
-    std::unordered_map<size_t, size_t> region_of_root;
     std::unordered_map<size_t, size_t> factor_of_root;
-    for (size_t number = 0; number < tensors_.size(); ++number) {
-      const Entry& tensor = tensors_[number];
-      const auto [place, is_new] = region_of_root.try_emplace(tensor_sets_.root_of(number), found.size());
-      Region& region = is_new ? found.emplace_back() : found[place->second];
-      if (region.obstacle.empty()) region.obstacle = tensor.obstacle;
-      Region::Member& member = region.members.emplace_back(tensor.name);
-      for (int64_t channel = 0; channel < tensor.channels; ++channel) {
-        const auto [factor, is_first] =
-            factor_of_root.try_emplace(channel_sets_.root_of(tensor.first_channel + channel), region.factor_count);
-        if (is_first) ++region.factor_count;
-        member.factors.push_back(factor->second);
+    for (const std::vector<size_t>& numbers : tensor_sets_.sets()) {
+      Region& region = found.emplace_back();
+      for (const size_t number : numbers) {
+        const Entry& tensor = tensors_[number];
+        if (region.obstacle.empty()) region.obstacle = tensor.obstacle;
+        Region::Member& member = region.members.emplace_back(tensor.name);
+        for (int64_t channel = 0; channel < tensor.channels; ++channel) {
+          const auto [factor, is_first] =
+              factor_of_root.try_emplace(channel_sets_.root_of(tensor.first_channel + channel), region.factor_count);
+          if (is_first) ++region.factor_count;
+          member.factors.push_back(factor->second);
+        }
       }
     }
     return found;

@@ -48,10 +48,10 @@ std::vector<std::vector<std::string>> tied_tensors(const Graph& graph, Sharing s
   }
 
   std::vector<std::vector<std::string>> sets;
-  std::unordered_map<size_t, size_t> set_of_root;
-  for (size_t number = 0; number < names.size(); ++number) {
-    const auto [entry, is_new] = set_of_root.try_emplace(groups.root_of(number), sets.size());
-    (is_new ? sets.emplace_back() : sets[entry->second]).push_back(names[number]);
+  for (const std::vector<size_t>& members : groups.sets()) {
+    if (members.front() >= names.size()) break;
+    std::vector<std::string>& set = sets.emplace_back();
+    for (const size_t number : members) set.push_back(names[number]);
   }
   return sets;
 }
