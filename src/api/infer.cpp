@@ -1,11 +1,10 @@
 #include "tandem/infer.h"
 
-#include <chrono>
-
 #include "api/backend_choice.h"
 #include "api/infer_engines.h"
 #include "api/infer_files.h"
 #include "backends/cpu/cpu_backend.h"
+#include "backends/stopwatch.h"
 #include "engine/accuracy/error_sums.h"
 #include "vision/differences.h"
 
@@ -13,8 +12,6 @@ namespace tandem {
 namespace {
 
 using vision::Shot;
-using Clock = std::chrono::steady_clock;
-using Milliseconds = std::chrono::duration<double, std::milli>;
 
 /// Takes shots in order, runs them in batches, and hands on what is found.
 class Pipeline {
@@ -26,7 +23,7 @@ class Pipeline {
   InferSummary run(vision::Feed& feed, InferSetup setup) {
     const auto batch = static_cast<size_t>(setup.batch);
     setup_ = std::move(setup);
-    const Clock::time_point start = Clock::now();
+    const Stopwatch clock;
     while (std::optional<Shot> shot = feed.next()) {
       summary_.reading_ms += shot->reading_ms;
       if (shot->sample) samples_.push_back(*shot->sample);
@@ -36,7 +33,7 @@ class Pipeline {
     flush(feed);
     announce();
     files_.finish();
-    summary_.wall_ms = Milliseconds(Clock::now() - start).count();
+    summary_.wall_ms = clock.ms();
     if (summary_.frames > 0) {
       summary_.parser = job_.interpreter.parser();
       job_.interpreter.note_parser();
@@ -54,11 +51,11 @@ class Pipeline {
   }
 
   void flush(vision::Feed& feed) {
-    const Clock::time_point start = Clock::now();
+    const Stopwatch clock;
     for (InferDevice& device : devices_) {
       if (!samples_.empty()) device.runner.run(samples_);
     }
-    summary_.inference_ms += Milliseconds(Clock::now() - start).count();
+    summary_.inference_ms += clock.ms();
     size_t sample = 0;
     for (Shot& shot : shots_) {
       if (shot.sample) {

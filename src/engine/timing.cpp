@@ -1,21 +1,13 @@
 #include "engine/timing.h"
 
 #include <algorithm>
-#include <chrono>
 #include <future>
 #include <numeric>
 
+#include "backends/stopwatch.h"
+
 namespace tandem {
 namespace {
-
-class Stopwatch {
- public:
-  double ms() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// Calls `work(context)` for all at once; for the first on this thread.
 template <class Work>

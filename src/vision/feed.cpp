@@ -1,17 +1,10 @@
 #include "vision/feed.h"
 
-#include <chrono>
-
+#include "backends/stopwatch.h"
 #include "vision/image_folder.h"
 
 namespace tandem::vision {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double ms_since(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
 
 Image read_picture(const std::filesystem::path& path) {
   if (is_named_like_rare_picture(path)) return Video(path).next().value();
@@ -88,7 +81,7 @@ std::optional<Feed::Job> Feed::next_job() {
 }
 
 std::optional<Shot> Feed::next_of_video(const Source& source) {
-  const Clock::time_point start = Clock::now();
+  const Stopwatch clock;
   std::optional<Shot> failure;
   try {
     if (!video_) {
@@ -97,7 +90,7 @@ std::optional<Shot> Feed::next_of_video(const Source& source) {
     }
     while (std::optional<Image> image = video_->next()) {
       if (const int64_t frame = frame_++; frame % (options_.interval + 1) == 0)
-        return Shot{.source = &source, .frame = frame, .image = std::move(*image), .reading_ms = ms_since(start)};
+        return Shot{.source = &source, .frame = frame, .image = std::move(*image), .reading_ms = clock.ms()};
     }
   } catch (const std::exception& error) {
     failure = {.source = &source, .error = error.what()};
@@ -108,7 +101,7 @@ std::optional<Shot> Feed::next_of_video(const Source& source) {
 
 Shot Feed::prepared(Shot shot) {
   if (!shot.error.empty()) return shot;
-  const Clock::time_point start = Clock::now();
+  const Stopwatch clock;
   try {
     if (!shot.frame) shot.image = read_picture(shot.source->path);
     shot.window = preprocess_.window_for(shot.image);
@@ -117,7 +110,7 @@ Shot Feed::prepared(Shot shot) {
     shot.error = error.what();
   }
   if (!options_.keeps_images) shot.image.samples = std::vector<uint8_t>();
-  shot.reading_ms += ms_since(start);
+  shot.reading_ms += clock.ms();
   return shot;
 }
 

@@ -1,7 +1,7 @@
 #include "backends/cpu/chain.h"
 
 #include "backends/cpu/spans.h"
-#include "backends/cpu/stopwatch.h"
+#include "backends/stopwatch.h"
 
 namespace tandem::cpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "backends/cpu/chain.h"
-#include "backends/cpu/stopwatch.h"
+#include "backends/stopwatch.h"
 
 namespace tandem::cpu {
 namespace {
