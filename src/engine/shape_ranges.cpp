@@ -32,10 +32,6 @@ bool has_dynamic_batch(const Value& input) {
   return input.shape && !input.shape->empty() && input.shape->front() == kDynamic;
 }
 
-bool is_within(const Shape& shape, const Shape& least, const Shape& most) {
-  return std::ranges::equal(least, shape, std::less_equal<>()) && std::ranges::equal(shape, most, std::less_equal<>());
-}
-
 /// The batch of an engine that serves only one.
 int64_t fixed_batch(const std::vector<ShapeRange>& ranges) {
   return ranges.empty() || ranges.front().max.empty() ? 1 : ranges.front().max.front();
@@ -60,14 +56,14 @@ void require_consistent(const ShapeRange& range, std::optional<int64_t> max_batc
     invalid("'{}' is given as {}, which is over the maximum batch of {}. Check the shape and batch flags.", range.input,
             to_string(range.opt), range.max[0]);
   }
-  if (!is_within(range.opt, range.min, range.max)) {
+  if (!is_within(range.opt, range)) {
     invalid("for '{}', the minimum {}, the optimum {} and the maximum {} are out of order. Check the shape flags.",
             range.input, to_string(range.min), to_string(range.opt), to_string(range.max));
   }
 }
 
 void require_in_range(const ShapeRange& range, const Shape& shape) {
-  if (is_within(shape, range.min, range.max)) return;
+  if (is_within(shape, range)) return;
   if (range.min == range.max) {
     invalid("the engine was built for '{}' as {}, not {}. Build it again with --minShapes and --maxShapes.",
             range.input, to_string(range.max), to_string(shape));
@@ -139,6 +135,11 @@ void set_shape_ranges(EngineInfo& info, const Graph& graph, const BuildOptions& 
   const bool any_dynamic_batch =
       std::ranges::any_of(graph.inputs, [&](const auto& name) { return has_dynamic_batch(graph.value(name)); });
   if (max_batch && !any_dynamic_batch) serve_fixed_batch(info, *max_batch, notes);
+}
+
+bool is_within(const Shape& shape, const ShapeRange& range) {
+  return std::ranges::equal(range.min, shape, std::less_equal<>()) &&
+         std::ranges::equal(shape, range.max, std::less_equal<>());
 }
 
 InputShapes corner(const std::vector<ShapeRange>& ranges, Shape ShapeRange::* which) {

@@ -8,6 +8,8 @@ namespace tandem {
 void set_shape_ranges(EngineInfo& info, const Graph& graph, const BuildOptions& options, const RunShapes& run,
                       std::vector<std::string>& notes);
 
+bool is_within(const Shape& shape, const ShapeRange& range);
+
 /// One corner of every range, as in `corner(ranges, &ShapeRange::max)`.
 InputShapes corner(const std::vector<ShapeRange>& ranges, Shape ShapeRange::* which);
 

@@ -3,6 +3,7 @@
 #include "dla/target.h"
 #include "engine/engine_file.h"
 #include "engine/precisions.h"
+#include "engine/shape_ranges.h"
 #include "formats/file_kind.h"
 #include "formats/files.h"
 
@@ -74,9 +75,7 @@ std::vector<std::string> departures(const EngineInfo& built, const BuildOptions&
   // With no model to build from, an engine that serves the batch will do, as in DeepStream.
   if (wanted || batch < asked) hold("batch", fmt::to_string(batch), fmt::to_string(asked));
   const Shape shape = input.shape(range.max[0]);
-  const auto is_within = [](const Shape& a, const Shape& b) { return std::ranges::equal(a, b, std::less_equal<>()); };
-  if (!is_within(range.min, shape) || !is_within(shape, range.max))
-    hold("input", to_string(range.max), to_string(shape));
+  if (!is_within(shape, range)) hold("input", to_string(range.max), to_string(shape));
   return found;
 }
 
