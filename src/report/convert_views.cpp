@@ -85,8 +85,7 @@ std::string engine_text(const ConvertedEngine& converted, bool is_verbose, Ink i
 
 std::string tensor_lines(std::string_view label, const std::vector<TensorInfo>& tensors) {
   std::string text;
-  for (const TensorInfo& tensor : tensors)
-    text += labelled(label, fmt::format("{}: {} {}", tensor.name, tensor.type, shape_text(tensor.shape)));
+  for (const TensorInfo& tensor : tensors) text += labelled(label, tensor_text(tensor));
   return text;
 }
 

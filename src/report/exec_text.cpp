@@ -6,7 +6,6 @@
 #include "report/exec_views.h"
 #include "report/phrases.h"
 #include "report/text.h"
-#include "report/words.h"
 
 namespace tandem::report {
 namespace {
@@ -16,9 +15,8 @@ using Align = Table::Align;
 std::string device_of(const LayerInfo& layer) { return layer.device == Device::Dla ? "DLA (emulated)" : "GPU"; }
 
 std::string input_text(const ExecResult& result, size_t index) {
-  const TensorInfo& input = result.inputs[index];
   const ShapeRange& range = result.engine.ranges[index];
-  std::string text = fmt::format("{}: {} {}", input.name, input.type, shape_text(input.shape));
+  std::string text = tensor_text(result.inputs[index]);
   if (range.min != range.max) text += fmt::format(" (serves {} to {})", shape_text(range.min), shape_text(range.max));
   if (result.engine.max_sequential_batch > 1)
     text += fmt::format(" (serves batch 1 to {})", result.engine.max_sequential_batch);
@@ -40,9 +38,7 @@ std::string engine_section(const ExecResult& result) {
     text += labelled("", "as predicted for the " + engine.dla->description);
   }
   for (size_t i = 0; i < result.inputs.size(); ++i) text += labelled("Input", input_text(result, i));
-  for (const TensorInfo& output : result.outputs) {
-    text += labelled("Output", fmt::format("{}: {} {}", output.name, output.type, shape_text(output.shape)));
-  }
+  for (const TensorInfo& output : result.outputs) text += labelled("Output", tensor_text(output));
   if (!result.saved_engine.empty()) text += labelled("Saved", result.saved_engine.string());
   if (!result.backend.empty())
     text += labelled("Runs on", fmt::format("{}, in an arena of {}", result.backend, human_bytes(result.arena_bytes)));
@@ -117,6 +113,10 @@ std::string outputs_section(const ExecResult& result) {
 }
 
 }  // namespace
+
+std::string tensor_text(const TensorInfo& tensor) {
+  return fmt::format("{}: {} {}", tensor.name, tensor.type, shape_text(tensor.shape));
+}
 
 std::string dimensions_of(const Shape& shape) { return fmt::to_string(fmt::join(shape, "x")); }
 

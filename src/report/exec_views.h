@@ -30,6 +30,9 @@ std::string layers_json(const ExecResult& result);
 
 // What the views share.
 
+/// "images: float32 1x3x224x224".
+std::string tensor_text(const TensorInfo& tensor);
+
 /// "1x3x224x224", and nothing for a scalar.
 std::string dimensions_of(const Shape& shape);
 /// `part` is a time of an Iteration.
