@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "quant/int8_layers.h"
 #include "quant/qdq.h"
 
 namespace tandem {

@@ -6,8 +6,8 @@
 #include <array>
 #include <ranges>
 
-#include "report/text.h"
 #include "report/trtexec_model.h"
+#include "tandem/shell.h"
 
 namespace tandem::report {
 namespace {
@@ -51,6 +51,13 @@ std::string trtexec_command(const CheckResult& result) {
   return result.subgraphs.empty() ? command : command + " --useDLACore=0 --allowGPUFallback";
 }
 
+std::string calibrate_command(const CheckResult& result) {
+  CheckOptions options{result.options.shapes, result.options.target};
+  if (result.cache && !result.cache->is_foreign) options.calib = result.options.calib;
+  return fmt::format("tandem calibrate {}{} -o {}", arguments_of(result, options), data_flags({}),
+                     sibling_word(result, ".new.cache"));
+}
+
 }  // namespace
 
 NextStep next_step(const CheckResult& result) {
@@ -79,13 +86,6 @@ std::string check_command(const CheckResult& result) { return "tandem check " + 
 std::string fix_command(const CheckResult& result, bool saves_cache) {
   return fmt::format("tandem fix {} -o {}{}", arguments_of(result, result.options), sibling_word(result, ".fixed.onnx"),
                      saves_cache ? " --saveCalib " + sibling_word(result, ".fixed.cache") : "");
-}
-
-std::string calibrate_command(const CheckResult& result) {
-  CheckOptions options{result.options.shapes, result.options.target};
-  if (result.cache && !result.cache->is_foreign) options.calib = result.options.calib;
-  return fmt::format("tandem calibrate {}{} -o {}", arguments_of(result, options), data_flags({}),
-                     sibling_word(result, ".new.cache"));
 }
 
 std::string compare_command(const CheckResult& result) {

@@ -18,7 +18,6 @@ NextStep next_step(const CheckResult& result);
 /// tandem's commands for the checked model, with the flags of the check.
 std::string check_command(const CheckResult& result);
 std::string fix_command(const CheckResult& result, bool saves_cache);
-std::string calibrate_command(const CheckResult& result);
 std::string compare_command(const CheckResult& result);
 
 /// The flags that give these samples, each after a space. Without any, FOLDER stands for the user's pictures.

@@ -1,5 +1,4 @@
 #include "engine/planner/lowering.h"
-#include "engine/planner/operands.h"
 
 namespace tandem {
 

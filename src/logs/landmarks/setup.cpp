@@ -1,7 +1,5 @@
 // How a build was asked for, and what it ran on.
 
-#include <fmt/format.h>
-
 #include <ranges>
 
 #include "dla/version.h"

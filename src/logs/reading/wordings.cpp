@@ -6,7 +6,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "logs/reading/ascii.h"
+#include "graph/strings.h"
 
 namespace tandem::logs {
 namespace {
