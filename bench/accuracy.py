@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from common import TOLERANCES, onnx_runtime_session, relative_error, run_tandem
+from common import TOLERANCES, just_runs, onnx_runtime_session, relative_error, run_tandem
 from samples import sample_inputs
 
 MODES = {
@@ -18,7 +18,6 @@ MODES = {
     "FP16": (["--fp16"], TOLERANCES["fp16"]),
     "Emulated DLA": (["--useDLACore=0", "--allowGPUFallback"], TOLERANCES["fp16"]),
 }
-ONCE = ["--iterations=1", "--warmUp=0", "--duration=0"]
 
 
 def with_half_weights(model: Path, folder: Path) -> Path:
@@ -39,7 +38,7 @@ def errors_by_column(model: Path, backend: str, photo: Path | None) -> list[floa
     expected = session.run(None, inputs)
     with tempfile.TemporaryDirectory() as folder:
         results = [
-            run_tandem(model, inputs, [f"--backend={backend}", *flags, *ONCE], Path(folder)).outputs
+            run_tandem(model, inputs, [f"--backend={backend}", *flags, *just_runs(1)], Path(folder)).outputs
             for flags, _ in MODES.values()
         ]
         results.append(onnx_runtime_session(with_half_weights(model, Path(folder))).run(None, inputs))

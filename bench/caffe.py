@@ -13,7 +13,7 @@ from typing import Any
 import cv2
 import numpy as np
 from caffe_seeds import input_of, read_net, sections, seeded_caffemodel, setting, values
-from common import TANDEM, Array, input_flags, print_table
+from common import TANDEM, Array, input_flags, just_runs, print_table
 
 
 def sample(shape: list[int], options: argparse.Namespace) -> Array:
@@ -40,8 +40,7 @@ def measure(prototxt: Path, options: argparse.Namespace, folder: Path) -> dict[s
     image = sample(shape, options)
     exported = folder / "outputs.json"
     flags = [f"--deploy={prototxt}", f"--model={weights}", f"--backend={options.backend}", f"--exportOutput={exported}"]
-    once = ["--iterations=1", "--warmUp=0", "--duration=0"]
-    subprocess.check_output([str(TANDEM), "exec", *flags, *input_flags({name: image}, folder), *once])
+    subprocess.check_output([str(TANDEM), "exec", *flags, *input_flags({name: image}, folder), *just_runs(1)])
 
     header, *layers = sections(prototxt)
     layers = [layer for layer in layers if setting(layer, "type") != "Python"]

@@ -8,13 +8,11 @@ import argparse
 import statistics
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import onnx
-from common import TANDEM, model_file
+from common import TANDEM, model_file, seconds
 from onnx import TensorProto, helper, numpy_helper
 
 CHAIN_LENGTHS = [500, 5_000, 50_000]
@@ -34,12 +32,6 @@ def save_chain(path: Path, length: int) -> Path:
     graph = helper.make_graph(nodes, "chain", ends[:1], ends[1:], weights)
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), path)
     return path
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def compare(model: Path, rounds: int) -> str:

@@ -3,8 +3,9 @@
 import json
 import os
 import subprocess
+import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -89,6 +90,11 @@ def input_flags(inputs: dict[str, Array], folder: Path) -> list[str]:
     return [f"--shapes={','.join(shapes)}", f"--loadInputs={','.join(files)}"]
 
 
+def just_runs(count: int) -> list[str]:
+    """The flags for `tandem exec` to run this many times and no more."""
+    return ["--warmUp=0", "--duration=0", f"--iterations={count}"]
+
+
 def run_tandem(model: Path, inputs: dict[str, Array], flags: list[str], folder: Path) -> TandemRun:
     """Runs `tandem exec` on the inputs. The time is the median of the compute times."""
     exported = folder / "outputs.json"
@@ -104,6 +110,12 @@ def relative_error(actual: list[Array], expected: list[Array]) -> float:
     """The largest difference in any output, over that output's largest value. NaN if any value is."""
     pairs = zip(actual, expected, strict=True)
     return float(np.max([np.abs(a.ravel() - b.ravel()).max() / max(np.abs(b).max(), 1e-30) for a, b in pairs]))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def print_table(columns: dict[str, str], rows: Iterable[dict[str, Any]]) -> None:

@@ -17,7 +17,18 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
-from common import ROOT, TANDEM, TOLERANCES, Array, input_flags, onnx_runtime_session, relative_error, run_tandem
+from common import (
+    ROOT,
+    TANDEM,
+    TOLERANCES,
+    Array,
+    input_flags,
+    just_runs,
+    onnx_runtime_session,
+    print_table,
+    relative_error,
+    run_tandem,
+)
 from cpu_models import BUILT_IN, models_named
 from roofline import Layer, roofline_ms, work_of
 from samples import sample_inputs
@@ -82,10 +93,6 @@ def describe_machine(ceilings: Ceilings) -> dict[str, Any]:
         "peak_flops": ceilings.flops,
         "peak_bytes_per_s": ceilings.bytes_per_s,
     }
-
-
-def just_runs(count: int) -> list[str]:
-    return ["--warmUp=0", "--duration=0", f"--iterations={count}"]
 
 
 def peak_mib(*command: object) -> float:
@@ -201,10 +208,8 @@ def main() -> None:
 
     machine = describe_machine(ceilings)
     gflops, gigabytes = machine["peak_flops"] / 1e9, machine["peak_bytes_per_s"] / 1e9
-    print(f"{machine['processor']}: {gflops:.0f} GFLOP/s and {gigabytes:.0f} GB/s. The peer is {machine['peer']}.\n")
-    print(f"| {' | '.join(COLUMNS)} |\n|---{'|--:' * (len(COLUMNS) - 1)}|")
-    for row in rows:
-        print(f"| {' | '.join(COLUMNS.values())} |".format(**row))
+    print(f"{machine['processor']}: {gflops:.0f} GFLOP/s and {gigabytes:.0f} GB/s. The peer is {machine['peer']}.")
+    print_table(COLUMNS, rows)
     mean = statistics.geometric_mean(row["ratio"] for row in rows)
     print(f"\nGeometric mean of the ratios: {mean:.2f}")
     if options.json:

@@ -15,8 +15,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from check import seconds
-from common import TANDEM, Array, model_file, onnx_runtime_session, relative_error
+from common import TANDEM, Array, model_file, onnx_runtime_session, relative_error, seconds
 
 ARCHITECTURES = [
     *("alexnet", "vgg11_bn", "resnet50", "resnext50_32x4d", "densenet121", "googlenet", "squeezenet1_1"),

@@ -21,6 +21,7 @@ from common import (
     TOLERANCES,
     Array,
     input_flags,
+    just_runs,
     model_file,
     onnx_runtime_session,
     print_table,
@@ -84,7 +85,7 @@ class Case:
     def first_result(self, precision: str) -> tuple[list[Array], float]:
         """The outputs, and the seconds of a whole process that builds the engine and runs it once."""
         start = time.perf_counter()
-        flags = [*self.flags[precision], "--warmUp=0", "--duration=0", "--iterations=1"]
+        flags = [*self.flags[precision], *just_runs(1)]
         return run_tandem(self.model, self.inputs, flags, self.folder).outputs, time.perf_counter() - start
 
     def timing(self, precision: str, streams: int = 1) -> Any:

@@ -26,14 +26,13 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
-from accuracy import ONCE
-from common import ROOT, TANDEM, TOLERANCES, Array, onnx_runtime_session, relative_error, run_tandem
+from common import ROOT, TANDEM, TOLERANCES, Array, just_runs, onnx_runtime_session, relative_error, run_tandem
 from onnxruntime.quantization import QDQQuantizer, QuantType, calibrate, quant_pre_process, quant_utils, registry
 from PIL import Image
 from samples import sample_inputs
 
 METHODS = ["entropy", "minmax", "percentile", "mse"]
-GPU = ["--int8", "--fp16", "--backend=cpu", *ONCE]
+GPU = ["--int8", "--fp16", "--backend=cpu", *just_runs(1)]
 DLA = [*GPU, "--useDLACore=0", "--allowGPUFallback"]
 
 PEER_METHODS = {
