@@ -20,7 +20,7 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 include(cmake/targets.cmake)
 
-foreach(folder graph formats passes dla quant backends engine logs vision report api cli)
+foreach(folder graph system formats passes dla quant backends engine logs vision report api cli)
   add_subdirectory(src/${folder})
 endforeach()
 

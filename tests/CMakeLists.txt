@@ -4,6 +4,6 @@ include(GoogleTest)
 # Test code runs for milliseconds; optimizing it would only slow the build.
 tandem_precompile(tandem_test_headers HEADERS <gmock/gmock.h> OPTIONS -O0 USES GTest::gmock)
 
-foreach(folder support graph formats passes dla quant backends engine logs report fuzz end_to_end)
+foreach(folder support graph system formats passes dla quant backends engine logs report fuzz end_to_end)
   add_subdirectory(${folder})
 endforeach()

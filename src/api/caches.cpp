@@ -7,10 +7,10 @@
 
 #include "engine/preparation.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "graph/inference.h"
 #include "quant/qdq.h"
 #include "quant/sharing.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

@@ -4,12 +4,13 @@
 #include "api/data.h"
 #include "api/output_files.h"
 #include "engine/accuracy/calibration.h"
+#include "engine/accuracy/runnable_part.h"
 #include "engine/preparation.h"
-#include "formats/drafts.h"
 #include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
 #include "quant/qdq.h"
+#include "system/drafts.h"
 
 namespace tandem {
 namespace {

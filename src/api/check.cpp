@@ -14,10 +14,10 @@
 #include "dla/work_shares.h"
 #include "engine/preparation.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/model.h"
 #include "formats/model_format.h"
 #include "logs/board/learning.h"
+#include "system/files.h"
 #include "tandem/shell.h"
 
 namespace tandem {

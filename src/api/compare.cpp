@@ -9,6 +9,7 @@
 #include "engine/accuracy/calibration.h"
 #include "engine/accuracy/comparison.h"
 #include "engine/accuracy/precision_search.h"
+#include "engine/accuracy/runnable_part.h"
 #include "formats/model.h"
 #include "graph/inference.h"
 #include "quant/qdq.h"

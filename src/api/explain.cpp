@@ -6,13 +6,13 @@
 
 #include "api/agreement.h"
 #include "formats/file_kind.h"
-#include "formats/file_stream.h"
 #include "graph/errors.h"
 #include "logs/board/record.h"
 #include "logs/commands.h"
 #include "logs/exports.h"
 #include "logs/logged_target.h"
 #include "logs/reader.h"
+#include "system/file_stream.h"
 
 namespace tandem {
 namespace {

@@ -11,13 +11,13 @@
 #include "backends/cpu/cpu_backend.h"
 #include "dla/rewrites/families.h"
 #include "engine/equivalence.h"
-#include "formats/drafts.h"
 #include "formats/model.h"
 #include "formats/onnx/onnx.h"
 #include "graph/inference.h"
 #include "passes/passes.h"
 #include "quant/carrying.h"
 #include "quant/qdq.h"
+#include "system/drafts.h"
 
 namespace tandem {
 namespace {

@@ -6,6 +6,7 @@
 #include "dla/rewrites/families.h"
 #include "engine/accuracy/calibration.h"
 #include "engine/accuracy/observation.h"
+#include "engine/accuracy/runnable_part.h"
 #include "engine/accuracy/trials.h"
 #include "passes/passes.h"
 

@@ -1,6 +1,6 @@
 #include "tandem/interruption.h"
 
-#include "formats/cleanup.h"
+#include "system/cleanup.h"
 
 namespace tandem {
 

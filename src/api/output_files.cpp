@@ -1,7 +1,7 @@
 #include "api/output_files.h"
 
-#include "formats/files.h"
 #include "graph/errors.h"
+#include "system/files.h"
 
 namespace tandem {
 

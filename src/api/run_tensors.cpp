@@ -7,8 +7,8 @@
 
 #include "engine/samples.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "graph/tensor_names.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

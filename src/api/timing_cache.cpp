@@ -1,8 +1,8 @@
 #include "api/timing_cache.h"
 
 #include "api/output_files.h"
-#include "formats/files.h"
 #include "logs/json_input.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

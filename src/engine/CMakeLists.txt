@@ -7,8 +7,8 @@ tandem_library(engine
   SOURCES
     ambiguities.cpp builder.cpp context.cpp engine_description.cpp engine_file.cpp equivalence.cpp partial_run.cpp
     precisions.cpp preparation.cpp samples.cpp shape_ranges.cpp specialization.cpp timing.cpp
-    accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp accuracy/observation.cpp
-    accuracy/precision_search.cpp accuracy/trials.cpp
+    accuracy/calibration.cpp accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/experiment.cpp
+    accuracy/observation.cpp accuracy/precision_search.cpp accuracy/runnable_part.cpp accuracy/trials.cpp
     planner/arena.cpp planner/chains.cpp planner/detection.cpp planner/flexible.cpp planner/grid_sample.cpp
     planner/host_calls.cpp planner/indexing.cpp planner/integer_reductions.cpp planner/local_response.cpp
     planner/movement.cpp planner/operands.cpp planner/plan_builder.cpp planner/planner.cpp planner/pointwise.cpp

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "formats/files.h"
+#include "system/files.h"
 
 namespace tandem {
 

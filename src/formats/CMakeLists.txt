@@ -13,8 +13,7 @@ configure_file(tensorflow/driver_files.h.in driver_files.h @ONLY)
 
 tandem_library(formats
   SOURCES
-    cleanup.cpp drafts.cpp endpoints.cpp file_kind.cpp file_stream.cpp files.cpp model.cpp model_format.cpp
-    node_writer.cpp npy.cpp process.cpp protobuf_file.cpp ssd.cpp tao.cpp
+    endpoints.cpp file_kind.cpp model.cpp model_format.cpp node_writer.cpp npy.cpp protobuf_file.cpp ssd.cpp tao.cpp
     caffe/assembly.cpp caffe/deployment.cpp caffe/import.cpp caffe/layer.cpp caffe/net.cpp caffe/weights.cpp
     caffe/layers/arithmetic.cpp caffe/layers/detection.cpp caffe/layers/function.cpp caffe/layers/movement.cpp
     caffe/layers/normalization.cpp caffe/layers/reduction.cpp caffe/layers/resampling.cpp caffe/layers/window.cpp
@@ -22,5 +21,5 @@ tandem_library(formats
     tensorflow/checkpoint.cpp tensorflow/import.cpp
     uff/arithmetic.cpp uff/detection.cpp uff/file.cpp uff/import.cpp uff/inputs.cpp uff/movement.cpp uff/plugins.cpp
     uff/translation.cpp uff/windows.cpp
-  USES graph
+  USES graph system
   PRIVATE tandem_format_schemas ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

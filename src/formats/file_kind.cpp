@@ -4,9 +4,9 @@
 #include <array>
 #include <string>
 
-#include "formats/files.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

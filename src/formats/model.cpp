@@ -3,13 +3,13 @@
 #include "formats/caffe/caffe.h"
 #include "formats/endpoints.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/model_format.h"
 #include "formats/onnx/onnx.h"
 #include "formats/tao.h"
 #include "formats/tensorflow/tensorflow.h"
 #include "formats/uff/uff.h"
 #include "graph/inference.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

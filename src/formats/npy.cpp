@@ -7,9 +7,9 @@
 #include <charconv>
 
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "graph/host_memory.h"
 #include "graph/limits.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

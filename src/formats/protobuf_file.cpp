@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "formats/files.h"
 #include "graph/errors.h"
 #include "graph/host_memory.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

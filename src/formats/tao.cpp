@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "formats/files.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
+#include "system/files.h"
 #include "tandem/shell.h"
 
 namespace tandem {

@@ -45,5 +45,5 @@ tandem_library(logs
     transcript/parser_report.cpp
     transcript/profile_table.cpp
     transcript/refusals.cpp
-  USES dla formats
+  USES dla system
   PRIVATE nlohmann_json::nlohmann_json re2::re2)

@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "graph/errors.h"
+#include "system/files.h"
 
 namespace tandem::vision {
 namespace {

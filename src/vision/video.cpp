@@ -1,9 +1,9 @@
 #include "vision/video.h"
 
-#include "formats/files.h"
-#include "formats/process.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
+#include "system/files.h"
+#include "system/process.h"
 #include "vision/ppm.h"
 
 namespace tandem::vision {

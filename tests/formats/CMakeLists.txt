@@ -1,1 +1,1 @@
-tandem_tests(formats SOURCES files_test.cpp onnx_test.cpp USES formats)
+tandem_tests(formats SOURCES onnx_test.cpp USES formats)

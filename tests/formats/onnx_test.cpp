@@ -4,13 +4,13 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/files.h"
 #include "formats/model.h"
 #include "graph/evaluator.h"
 #include "support/errors.h"
 #include "support/graph_builder.h"
 #include "support/random_graph.h"
 #include "support/temporary_folder.h"
+#include "system/files.h"
 
 namespace tandem::testing {
 namespace {

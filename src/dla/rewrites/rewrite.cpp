@@ -102,10 +102,4 @@ const std::vector<Rewrite>& all_rewrites() {
   return rewrites;
 }
 
-const Rewrite& rewrite_with_id(std::string_view id) {
-  const auto found = std::ranges::find(all_rewrites(), id, &Rewrite::id);
-  if (found == all_rewrites().end()) throw std::logic_error(fmt::format("no rewrite has the id '{}'", id));
-  return *found;
-}
-
 }  // namespace tandem::dla

@@ -84,7 +84,4 @@ struct Rewrite {
 /// In the manual's order. Those without recipes work on whole graphs or regions, under dla/fitting.
 const std::vector<Rewrite>& all_rewrites();
 
-/// The id must be a rewrite's.
-const Rewrite& rewrite_with_id(std::string_view id);
-
 }  // namespace tandem::dla

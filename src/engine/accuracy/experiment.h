@@ -21,8 +21,4 @@ struct Experiment {
 /// In FP32 on the CPU, where experiments take place.
 Context context_for(const Specialization& model, int threads = 0);
 
-/// Cuts an inferred graph with static inputs before the nodes that cannot run here, and makes outputs of what they
-/// read. Returns the first of those, as "node 'nms' (EfficientNMS_TRT)", or nothing if the graph is whole.
-std::string keep_runnable_part(Graph& graph);
-
 }  // namespace tandem

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/accuracy/runnable_part.h"
 #include "passes/passes.h"
 
 namespace tandem {

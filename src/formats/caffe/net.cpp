@@ -8,11 +8,11 @@
 
 #include "formats/caffe/weights.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/protobuf_file.h"
 #include "graph/edit_distance.h"
 #include "graph/limits.h"
 #include "graph/strings.h"
+#include "system/files.h"
 
 namespace tandem::caffe {
 namespace {

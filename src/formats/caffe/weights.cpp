@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/protobuf_file.h"
+#include "system/files.h"
 
 namespace tandem::caffe {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <set>
 
-#include "formats/drafts.h"
 #include "formats/onnx/model_proto.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/opsets.h"
 #include "formats/onnx/own_plugins.h"
 #include "graph/op.h"
 #include "graph/strings.h"
+#include "system/drafts.h"
 
 namespace tandem {
 namespace {

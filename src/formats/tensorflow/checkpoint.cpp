@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "formats/files.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
+#include "system/files.h"
 
 namespace tandem {
 namespace {

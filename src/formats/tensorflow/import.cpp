@@ -5,14 +5,14 @@
 #include <cstdlib>
 #include <ranges>
 
-#include "formats/cleanup.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/onnx/onnx.h"
-#include "formats/process.h"
 #include "formats/tensorflow/checkpoint.h"
 #include "formats/tensorflow/tensorflow.h"
 #include "graph/strings.h"
+#include "system/cleanup.h"
+#include "system/files.h"
+#include "system/process.h"
 
 namespace tandem {
 namespace {

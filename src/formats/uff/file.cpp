@@ -8,10 +8,10 @@
 #include <unordered_map>
 
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "formats/protobuf_file.h"
 #include "graph/host_memory.h"
 #include "graph/limits.h"
+#include "system/files.h"
 
 namespace tandem::uff {
 namespace {

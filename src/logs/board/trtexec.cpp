@@ -8,10 +8,10 @@
 #include <map>
 #include <ranges>
 
-#include "formats/process.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
 #include "logs/reader.h"
+#include "system/process.h"
 #include "tandem/shell.h"
 
 namespace tandem::logs {

@@ -5,9 +5,9 @@
 #include <yaml-cpp/yaml.h>
 
 #include "formats/file_kind.h"
-#include "formats/files.h"
 #include "graph/errors.h"
 #include "graph/strings.h"
+#include "system/files.h"
 #include "vision/nvinfer/keys.h"
 
 namespace tandem::nvinfer {

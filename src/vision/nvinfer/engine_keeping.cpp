@@ -5,7 +5,7 @@
 #include "engine/precisions.h"
 #include "engine/shape_ranges.h"
 #include "formats/file_kind.h"
-#include "formats/files.h"
+#include "system/files.h"
 
 namespace tandem::nvinfer {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "formats/files.h"
+#include "system/files.h"
 #include "vision/ppm.h"
 
 namespace tandem::nvinfer {

@@ -39,7 +39,7 @@ TEST_P(Recipes, KeepTheFunction) {
   constexpr unsigned kSeeds = 2400;
   constexpr int kEnough = 40;
   constexpr int kLeast = 3;
-  const Rewrite& rewrite = dla::rewrite_with_id(GetParam());
+  const Rewrite& rewrite = *std::ranges::find(dla::all_rewrites(), GetParam(), &Rewrite::id);
   std::vector<int> uses(rewrite.recipes.size());
   // Which specimen a seed gives depends on the compiler's order of arguments, so a rare kind may take more of them.
   const auto wanted_at = [](unsigned seed) { return seed < trials(kSeeds) ? kEnough : kLeast; };

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "formats/files.h"
+#include "system/files.h"
 
 namespace tandem {
 

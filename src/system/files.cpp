@@ -1,4 +1,4 @@
-#include "formats/files.h"
+#include "system/files.h"
 
 #include <cerrno>
 #include <cstdio>

@@ -1,4 +1,4 @@
-#include "formats/file_stream.h"
+#include "system/file_stream.h"
 
 #include <sys/stat.h>
 

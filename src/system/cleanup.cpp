@@ -1,4 +1,4 @@
-#include "formats/cleanup.h"
+#include "system/cleanup.h"
 
 #include <mutex>
 #include <ranges>

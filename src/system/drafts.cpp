@@ -1,4 +1,4 @@
-#include "formats/drafts.h"
+#include "system/drafts.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

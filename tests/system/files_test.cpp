@@ -1,4 +1,4 @@
-#include "formats/files.h"
+#include "system/files.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -6,9 +6,9 @@
 
 #include <csignal>
 
-#include "formats/drafts.h"
 #include "support/errors.h"
 #include "support/temporary_folder.h"
+#include "system/drafts.h"
 
 namespace tandem::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/process.h"
+#include "system/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -14,8 +14,8 @@
 #include <system_error>
 #include <thread>
 
-#include "formats/cleanup.h"
 #include "graph/errors.h"
+#include "system/cleanup.h"
 
 namespace tandem {
 namespace {

@@ -1,0 +1,1 @@
+tandem_tests(system SOURCES files_test.cpp USES system)
