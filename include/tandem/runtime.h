@@ -82,18 +82,20 @@ class Context {
 /// They throw InvalidInput for bad options and files, and Refusal for a model that cannot be built or run.
 class Engine {
  public:
+  /// A model with dynamic inputs, for which the options give no shapes, is built for those of each new context.
+  /// `save`, `info` and `notes` are then about the latest.
   static Engine build(const ModelFile& model, const BuildOptions& options = {}, const HostOptions& host = {});
   static Engine load(const std::filesystem::path& path, const HostOptions& host = {});
   /// With the kernels that its contexts have chosen so far, which spares the next process their timing.
   void save(const std::filesystem::path& path) const;
 
-  const EngineInfo& info() const;
+  EngineInfo info() const;
   const std::vector<std::string>& input_names() const;
   const std::vector<std::string>& output_names() const;
   /// What plays the GPU, as in "CUDA (Orin)".
   std::string backend() const;
   /// What the user should know but need not act on, such as that a precision is emulated.
-  const std::vector<std::string>& notes() const;
+  std::vector<std::string> notes() const;
 
   Context make_context(const RunShapes& shapes = {}) const;
 

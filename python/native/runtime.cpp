@@ -2,8 +2,6 @@
 
 #include <nanobind/ndarray.h>
 
-#include <algorithm>
-
 #include "graph/data_type.h"
 #include "native/arguments.h"
 #include "tandem/error.h"
@@ -84,15 +82,12 @@ void bind_runtime(nb::module_& module) {
       .def("run", &Context::run, Released());
 
   // Shapes go by position, since a name may not have survived its way into Python.
-  const auto make_context = [](const Engine& self, const std::vector<Shape>& shapes) {
+  const auto make_context = [](const Engine& self, const std::vector<std::optional<Shape>>& shapes) {
     RunShapes run;
-    for (const Shape& shape : shapes) run.shapes.emplace(self.input_names().at(run.shapes.size()), shape);
+    for (size_t index = 0; index < shapes.size(); ++index) {
+      if (const std::optional<Shape>& shape = shapes[index]) run.shapes.emplace(self.input_names().at(index), *shape);
+    }
     return self.make_context(run);
-  };
-  const auto default_shapes = [](const Engine& self) {
-    std::vector<Shape> shapes;
-    std::ranges::transform(self.info().ranges, std::back_inserter(shapes), &ShapeRange::opt);
-    return shapes;
   };
   nb::class_<Engine>(module, "Engine")
       .def_static("build", build)
@@ -100,8 +95,7 @@ void bind_runtime(nb::module_& module) {
       .def("save", &Engine::save, Released())
       .def("input_names", [](const Engine& self) { return texts_of(self.input_names()); })
       .def("output_names", [](const Engine& self) { return texts_of(self.output_names()); })
-      .def("default_shapes", default_shapes)
-      .def("notes", [](const Engine& self) { return texts_of(self.notes()); })
+      .def("notes", [](const Engine& self) { return texts_of(without_gil([&] { return self.notes(); })); })
       .def("backend", &Engine::backend)
       .def("make_context", make_context, Released());
 }

@@ -94,14 +94,18 @@ class Engine:
         self.input_names: list[str] = native.input_names()
         self.output_names: list[str] = native.output_names()
         self.backend: str = native.backend()
-        self.notes: list[str] = native.notes()
+
+    @property
+    def notes(self) -> list[str]:
+        """What is worth knowing, such as that a precision is emulated."""
+        return self._native.notes()
 
     def save(self, path: FilePath) -> None:
         self._native.save(path)
 
     def make_context(self, shapes: Shapes | None = None) -> Context:
         """For a loop that copies nothing. An input that `shapes` leaves out has the engine's optimal shape."""
-        chosen = dict(zip(self.input_names, self._native.default_shapes(), strict=True)) | dict(shapes or {})
+        chosen = dict.fromkeys(self.input_names) | dict(shapes or {})
         self._require_inputs(chosen)
         return Context(self._native.make_context([chosen[name] for name in self.input_names]))
 

@@ -30,9 +30,7 @@ void give_scales(Graph& graph, const BuildOptions& options, std::vector<std::str
 }  // namespace
 
 Reading reading_for(const BuildOptions& build, const RunShapes& run, Purpose purpose) {
-  Reading reading{.purpose = purpose,
-                  .opens_batch = build.max_batch || run.batch || !build.min_shapes.empty() ||
-                                 !build.opt_shapes.empty() || !build.max_shapes.empty()};
+  Reading reading{.purpose = purpose, .opens_batch = sets_shapes(build) || run.batch};
   for (const InputShapes* shapes : {&build.opt_shapes, &run.shapes, &build.max_shapes, &build.min_shapes})
     reading.sizes.insert(shapes->begin(), shapes->end());
   return reading;

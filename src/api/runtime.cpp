@@ -6,8 +6,10 @@
 
 #include "api/backend_choice.h"
 #include "api/engines.h"
+#include "engine/builder.h"
 #include "engine/context.h"
 #include "engine/engine_file.h"
+#include "engine/specialization.h"
 #include "graph/tensor_names.h"
 
 namespace tandem::runtime {
@@ -33,6 +35,11 @@ const Binding& binding_named(const std::vector<Binding>& bindings, std::string_v
   Names names;
   std::ranges::transform(bindings, std::back_inserter(names), &Binding::name);
   invalid("'{}' is no {}. The {}s are: '{}'.", name, role, role, fmt::join(names, "', '"));
+}
+
+bool leaves_shapes_open(const Graph& graph, const BuildOptions& options) {
+  const auto is_static = [&](const std::string& input) { return graph.value(input).has_static_shape(); };
+  return !sets_shapes(options) && !std::ranges::all_of(graph.inputs, is_static);
 }
 
 }  // namespace
@@ -73,54 +80,106 @@ void Context::run() {
 }
 
 struct Engine::State {
-  State(tandem::Engine built, std::filesystem::path file, Names notes_so_far, const HostOptions& host)
-      : engine(std::move(built)),
-        source(std::move(file)),
-        notes(std::move(notes_so_far)),
-        backend(choose_backend(host.backend, host.cpu_threads, notes)) {
-    backend->adopt(engine.kernels);
-    note_precision(engine.info, backend->abilities(), notes);
+  /// What is kept of a model whose shapes are open, to build it for those that each context asks for.
+  struct OpenModel {
+    Graph graph;
+    ModelFile file;
+    BuildOptions options;
+    RunShapes built_for;
+  };
+
+  State(const Graph& graph, std::filesystem::path file, const HostOptions& host)
+      : source(std::move(file)),
+        inputs(graph.inputs),
+        outputs(graph.outputs),
+        backend(choose_backend(host.backend, host.cpu_threads, host_notes)),
+        notes(host_notes) {}
+
+  void take(tandem::Engine built, Names build_notes) {
+    engine = std::move(built);
+    backend->adopt(engine->kernels);
+    notes = std::move(build_notes);
+    notes.insert(notes.end(), host_notes.begin(), host_notes.end());
+    note_precision(engine->info, backend->abilities(), notes);
   }
 
-  tandem::Engine engine;
+  void build(Graph graph, const ModelFile& file, const BuildOptions& options, const RunShapes& run) {
+    Names build_notes;
+    tandem::Engine built = engine_from(std::move(graph), file, options, run, build_notes);
+    take(std::move(built), std::move(build_notes));
+  }
+
+  const tandem::Engine& serving(const RunShapes& run) {
+    if (open && !(engine && open->built_for.shapes == run.shapes && open->built_for.batch == run.batch)) {
+      build(open->graph, open->file, open->options, run);
+      open->built_for = run;
+    }
+    return engine.value();  // NOLINT(bugprone-unchecked-optional-access): it is built at once unless it is open.
+  }
+
+  const tandem::Engine& latest() { return engine ? *engine : serving({}); }
+
   std::filesystem::path source;
-  Names notes;
+  Names inputs;
+  Names outputs;
+  Names host_notes;
   std::unique_ptr<Backend> backend;
-  /// One context is compiled at a time, so that kernels are timed undisturbed, and only once.
-  std::mutex compiling;
+  /// Guards all below. One context is compiled at a time, so that kernels are timed undisturbed, and only once.
+  std::mutex mutex;
+  std::optional<OpenModel> open;
+  std::optional<tandem::Engine> engine;
+  Names notes;
 };
 
 Engine::Engine(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Engine Engine::build(const ModelFile& model, const BuildOptions& options, const HostOptions& host) {
-  Names notes;
-  tandem::Engine built =
-      engine_from(load_model(model, {}, reading_for(options, {}, Purpose::Compute)), model, options, {}, notes);
-  return Engine(std::make_shared<State>(std::move(built), model.path, std::move(notes), host));
+  Graph graph = load_model(model, {}, reading_for(options, {}, Purpose::Compute));
+  auto state = std::make_shared<State>(graph, model.path, host);
+  if (leaves_shapes_open(graph, options)) {
+    concerning(model.path.string(), [&] { require_runnable_ops(graph); });
+    state->open = State::OpenModel{std::move(graph), model, options};
+  } else {
+    state->build(std::move(graph), model, options, {});
+  }
+  return Engine(std::move(state));
 }
 
 Engine Engine::load(const std::filesystem::path& path, const HostOptions& host) {
-  return Engine(std::make_shared<State>(load_engine(path), path, Names(), host));
+  tandem::Engine loaded = load_engine(path);
+  auto state = std::make_shared<State>(loaded.graph, path, host);
+  state->take(std::move(loaded), {});
+  return Engine(std::move(state));
 }
 
 void Engine::save(const std::filesystem::path& path) const {
-  tandem::Engine tuned = state_->engine;
+  const std::scoped_lock lock(state_->mutex);
+  tandem::Engine tuned = state_->latest();
   record_kernels(tuned.kernels, *state_->backend);
   save_engine(tuned, path);
 }
 
-const EngineInfo& Engine::info() const { return state_->engine.info; }
-const Names& Engine::input_names() const { return state_->engine.graph.inputs; }
-const Names& Engine::output_names() const { return state_->engine.graph.outputs; }
+EngineInfo Engine::info() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->latest().info;
+}
+
+Names Engine::notes() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->notes;
+}
+
+const Names& Engine::input_names() const { return state_->inputs; }
+const Names& Engine::output_names() const { return state_->outputs; }
 std::string Engine::backend() const { return state_->backend->description(); }
-const Names& Engine::notes() const { return state_->notes; }
 
 Context Engine::make_context(const RunShapes& shapes) const {
-  const std::scoped_lock lock(state_->compiling);
+  const std::scoped_lock lock(state_->mutex);
+  const tandem::Engine& engine = state_->serving(shapes);
   return concerning(state_->source.string(), [&] {
-    const auto [model, repeats] = prepare_run(state_->engine, shapes);
+    const auto [model, repeats] = prepare_run(engine, shapes);
     auto state = std::make_unique<Context::State>(
-        tandem::Context(model, working_precision(state_->engine), *state_->backend, repeats), model.bounded_outputs);
+        tandem::Context(model, working_precision(engine), *state_->backend, repeats), model.bounded_outputs);
     state->inputs = bindings_of(input_names(), state->compiled.inputs());
     state->outputs = bindings_of(output_names(), state->compiled.outputs());
     return Context(std::move(state));

@@ -116,6 +116,10 @@ Engine build_engine(Graph graph, const std::string& model_name, const BuildOptio
   return {std::move(info), std::move(graph)};
 }
 
+bool sets_shapes(const BuildOptions& options) {
+  return options.max_batch || !options.min_shapes.empty() || !options.opt_shapes.empty() || !options.max_shapes.empty();
+}
+
 bool asks_for_another_engine(const BuildOptions& options, const EngineInfo& built) {
   if (options.target.is_given()) {
     const dla::Target target = dla::resolve_target(options.target);
@@ -123,8 +127,7 @@ bool asks_for_another_engine(const BuildOptions& options, const EngineInfo& buil
   }
   return (options.fp16 && built.precision == Precision::Fp32) || (options.int8 && built.precision != Precision::Int8) ||
          !options.calib.empty() || !options.layer_precisions.empty() ||
-         (options.dla_core && (!built.dla || built.dla->core != *options.dla_core)) || options.max_batch ||
-         !options.min_shapes.empty() || !options.opt_shapes.empty() || !options.max_shapes.empty();
+         (options.dla_core && (!built.dla || built.dla->core != *options.dla_core)) || sets_shapes(options);
 }
 
 }  // namespace tandem

@@ -16,4 +16,6 @@ EngineInfo identity_of(const Graph& graph, const BuildOptions& options);
 /// Whether the options ask for what the engine was not built for. Any shape range counts as that.
 bool asks_for_another_engine(const BuildOptions& options, const EngineInfo& built);
 
+bool sets_shapes(const BuildOptions& options);
+
 }  // namespace tandem

@@ -91,6 +91,26 @@ def test_threads_share_an_engine(classifier, on):
             assert_right(outputs, classifier, image)
 
 
+def test_a_dynamic_model_follows_its_arrays(tmp_path, on):
+    net = Network()
+    model = net.model(net.op("MaxPool", net.conv(net.input([1, 3, 8, 8], "image"), 3, 4), kernel_shape=[4, 4]))
+    for value in (model.graph.input[0], model.graph.output[0]):
+        for axis, dimension in enumerate(value.type.tensor_type.shape.dim):
+            if axis != 1:
+                dimension.dim_param = f"{value.name}_{axis}"
+    engine = td.Engine(model, cpu_threads=1, **on)
+    pictures = [images(seed, 1 + seed % 2)[..., : 9 + seed % 3] for seed in range(18)]
+    with ThreadPoolExecutor(4) as pool:
+        for picture, outputs in zip(pictures, pool.map(engine.run, pictures), strict=True):
+            assert_right(outputs, model, picture)
+    with pytest.raises(td.InvalidInput, match="window"):
+        engine.run(images(0)[..., :2])
+
+    engine.run(images(0))
+    engine.save(tmp_path / "engine")
+    assert_right(td.Engine.load(tmp_path / "engine", **on).run(images(1)), model, images(1))
+
+
 def test_a_run_releases_the_gil():
     net = Network()
     context = td.Engine(net.model(net.conv(net.input([1, 64, 128, 128]), 64, 64)), backend="cpu").make_context()

@@ -261,7 +261,7 @@ TEST(CpuKernels, RunChains) {
     const Plan plan = make_plan(model.graph, model.layers, cpu::make_backend(2)->abilities());
     chained += std::ranges::count(plan.steps, true, &Step::is_chained);
   }
-  EXPECT_GT(chained, 30);
+  EXPECT_GE(chained, trials(30));
 }
 
 TEST(CpuKernels, MoveBetweenLayouts) {

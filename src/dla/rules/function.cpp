@@ -59,7 +59,7 @@ std::vector<Rule> function_rules() {
       {.id = "unary-function",
        .kinds = {Unary},
        .requirement = fmt::format("The function is one of Abs, {}.", fmt::join(kTrigonometric, ", ")),
-       .remedy = "Move it out of the model. A Neg is a Mul by -1.",
+       .remedy = "Move it out of the model. A Neg is a Mul by -1, and the Erf of a GELU is nearly a Tanh.",
        .sources = {sources::kOperators, sources::kUsersSummary},
        .check = unary_exists},
       arrival_rule({.id = "unary-abs",
