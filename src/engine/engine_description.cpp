@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine.pb.h"
+#include "engine/shape_ranges.h"
 #include "formats/protobuf_file.h"
 #include "graph/limits.h"
 
@@ -170,6 +171,7 @@ class Decoder {
     if (shape.size() > limits::kRank || std::ranges::any_of(shape, [](int64_t length) { return length < kDynamic; })) {
       invalid("a shape is impossible");
     }
+    element_count(shape);
     return shape;
   }
 
@@ -181,6 +183,8 @@ class Decoder {
                     .layers_fingerprint = stored.layers_fingerprint(),
                     .precision = read(stored.precision()),
                     .max_sequential_batch = stored.max_sequential_batch()};
+    if (info.max_sequential_batch < 1 || info.max_sequential_batch > limits::kElements)
+      invalid("its batch is impossible");
     if (stored.has_dla()) {
       const schema::Engine::Dla& dla = stored.dla();
       info.dla = {dla.core(), dla.board(), dla.trt(), dla.description(), dla.subgraphs()};
@@ -189,8 +193,8 @@ class Decoder {
     for (int i = 0; i < stored.ranges_size(); ++i) {
       const schema::Engine::ShapeRange& range = stored.ranges(i);
       info.ranges.push_back({stored.graph().inputs(i).name(), read(range.min()), read(range.opt()), read(range.max())});
-      const auto& [input, min, opt, max] = info.ranges.back();
-      if (min.size() != max.size() || opt.size() != max.size() || !is_static(min)) invalid("a range is impossible");
+      const ShapeRange& shapes = info.ranges.back();
+      if (!is_static(shapes.min) || !is_within(shapes.opt, shapes)) invalid("a range is impossible");
     }
     return info;
   }

@@ -107,6 +107,8 @@ void set_shape_ranges(EngineInfo& info, const Graph& graph, const BuildOptions& 
   const Graph most = bound_inputs(graph, options.max_shapes);
   const Graph running = bound_inputs(graph, run.shapes);
   const std::optional<int64_t> max_batch = options.max_batch ? options.max_batch : run.batch;
+  if (max_batch && (*max_batch < 1 || *max_batch > limits::kElements))
+    invalid("a batch cannot be {}. Give one from 1 to 2^48.", *max_batch);
 
   for (const std::string& name : graph.inputs) {
     const Value& input = graph.value(name);
