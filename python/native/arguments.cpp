@@ -8,6 +8,11 @@
 
 namespace tandem::python {
 
+void Arguments::refuse_type(const char* name) const {
+  const nb::str shortened(nb::module_::import_("reprlib").attr("repr")(values_[name]));
+  throw nb::type_error(fmt::format("{} cannot be {}.", name, shortened.c_str()).c_str());
+}
+
 std::string Arguments::one_of(const char* name, const std::vector<std::string>& words) const {
   auto word = get<std::string>(name);
   std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
@@ -25,8 +24,7 @@ class Arguments {
   /// Throws a TypeError that names the argument.
   template <class T>
   void read(const char* name, T& target) const {
-    if (has(name) && !nb::try_cast(values_[name], target))
-      throw nb::type_error(fmt::format("{} cannot be {}.", name, nb::repr(values_[name]).c_str()).c_str());
+    if (has(name) && !nb::try_cast(values_[name], target)) refuse_type(name);
   }
 
   template <class T>
@@ -53,6 +51,7 @@ class Arguments {
   Progress progress() const;
 
  private:
+  [[noreturn]] void refuse_type(const char* name) const;
   std::string one_of(const char* name, const std::vector<std::string>& words) const;
 
   nb::dict values_;

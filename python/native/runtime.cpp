@@ -1,5 +1,6 @@
 #include "tandem/runtime.h"
 
+#include <fmt/format.h>
 #include <nanobind/ndarray.h>
 
 #include "graph/data_type.h"

@@ -48,8 +48,9 @@ class Preprocessing:
     bgr: bool = False
     scale: float | None = None
     """By default 1/255, and 1 for an input of integers."""
-    mean: Sequence[float] = (0,)
-    std: Sequence[float] = (1,)
+    mean: float | Sequence[float] = 0
+    """One value, or one for each of the model's channels."""
+    std: float | Sequence[float] = 1
 
 
 AnyModel: TypeAlias = FilePath | Model | ModelProto
@@ -72,9 +73,17 @@ class Call:
             self.arguments["data"] = [self._file_of(samples, index) for index, samples in enumerate(each)]
         if preprocessing := arguments.get("preprocessing"):
             self.arguments |= vars(preprocessing)
+            self.arguments |= {name: np.ravel(self.arguments[name]).tolist() for name in ("mean", "std")}
 
     def without_folder(self, text: str) -> str:
         return text.replace(f"{self._folder}/", "")
+
+    @contextmanager
+    def errors_without_folder(self) -> Iterator[None]:
+        try:
+            yield
+        except Error as error:
+            raise type(error)(self.without_folder(str(error))) from None
 
     def _add_model(self, model: AnyModel | None) -> None:
         if isinstance(model, Model):
@@ -87,7 +96,7 @@ class Call:
         if not isinstance(samples, np.ndarray):
             return samples
         path = self._folder / f"data_{index}.npy"
-        np.save(path, samples, allow_pickle=False)
+        np.save(path, np.ascontiguousarray(samples), allow_pickle=False)
         return path
 
 
@@ -95,7 +104,5 @@ class Call:
 def call_with(arguments: Mapping[str, Any]) -> Iterator[Call]:
     with tempfile.TemporaryDirectory(prefix="tandem-") as folder:
         call = Call(arguments, Path(folder))
-        try:
+        with call.errors_without_folder():
             yield call
-        except Error as error:
-            raise type(error)(call.without_folder(str(error))) from None

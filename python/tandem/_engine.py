@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Literal, TypeAlias
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tandem import _native
-from tandem._arguments import AnyModel, FilePath, Shapes, call_with
+from tandem._arguments import AnyModel, Call, FilePath, Shapes, call_with
 from tandem._errors import InvalidInput
 from tandem.results import Precision
 
@@ -76,17 +76,19 @@ class Engine:
     ) -> None:
         """Builds it: in FP32, or with a cache in INT8. `dla_core` puts what it can on the emulated DLA."""
         with call_with(locals()) as call:
-            self._start(_native.Engine.build(call.arguments))
+            self._start(_native.Engine.build(call.arguments), call)
 
     @classmethod
     def load(cls, path: FilePath, *, backend: Backend | None = None, cpu_threads: int | None = None) -> "Engine":
         """Opens what `save` or `tandem exec --saveEngine` wrote."""
         engine = cls.__new__(cls)
-        engine._start(_native.Engine.load(path, {"backend": backend, "cpu_threads": cpu_threads}))
+        with call_with({"backend": backend, "cpu_threads": cpu_threads}) as call:
+            engine._start(_native.Engine.load(path, call.arguments), call)
         return engine
 
-    def _start(self, native: _native.Engine) -> None:
+    def _start(self, native: _native.Engine, call: Call) -> None:
         self._native = native
+        self._errors_without_folder = call.errors_without_folder
         self._idle: list[tuple[_InputShapes, Context]] = []
         self._loans: weakref.WeakSet[_Loan] = weakref.WeakSet()
         # A loan may end, by garbage collection, on a thread that holds the lock.
@@ -101,13 +103,14 @@ class Engine:
         return self._native.notes()
 
     def save(self, path: FilePath) -> None:
-        self._native.save(path)
+        with self._errors_without_folder():
+            self._native.save(path)
 
     def make_context(self, shapes: Shapes | None = None) -> Context:
         """For a loop that copies nothing. An input that `shapes` leaves out has the engine's optimal shape."""
         chosen = dict.fromkeys(self.input_names) | dict(shapes or {})
         self._require_inputs(chosen)
-        return Context(self._native.make_context([chosen[name] for name in self.input_names]))
+        return self._compile([chosen[name] for name in self.input_names])
 
     def run(self, inputs: ArrayLike | Mapping[str, ArrayLike]) -> Arrays:
         """Takes the only input, or all by name. The outputs are the caller's: no later run changes them."""
@@ -143,7 +146,11 @@ class Engine:
                 if entry[0] == shapes:
                     self._idle.remove(entry)
                     return entry[1]
-        return Context(self._native.make_context(shapes))
+        return self._compile(shapes)
+
+    def _compile(self, shapes: Sequence[Sequence[int] | None]) -> Context:
+        with self._errors_without_folder():
+            return Context(self._native.make_context(shapes))
 
     def _put_back(self, shapes: _InputShapes, context: Context) -> None:
         with self._lock:

@@ -7,13 +7,15 @@
 namespace tandem {
 
 std::unique_ptr<Backend> choose_backend(BackendChoice choice, int cpu_threads, std::vector<std::string>& notes) {
+  if (cpu_threads < 0 || cpu_threads > kMostCpuThreads)
+    invalid("there cannot be {} CPU threads. Give 1 to {}, or 0 for all processors.", cpu_threads, kMostCpuThreads);
   try {
     if (choice != BackendChoice::Cpu) return cuda::load_backend();
   } catch (const Refusal& obstacle) {
     if (choice == BackendChoice::Cuda) refuse("CUDA cannot be used: {}. Run with --backend=cpu.", obstacle.what());
     notes.push_back(fmt::format("The CPU plays the GPU, because CUDA cannot be used: {}.", obstacle.what()));
   }
-  return cpu::make_backend(cpu_threads > 0 ? cpu_threads : cpu::processor_count());
+  return cpu::make_backend(cpu_threads);
 }
 
 void note_precision(const EngineInfo& engine, Abilities abilities, std::vector<std::string>& notes) {

@@ -7,6 +7,8 @@
 
 namespace tandem {
 
+inline constexpr int kMostCpuThreads = 1024;
+
 /// What plays the GPU. If that is the CPU for want of CUDA, a note says why. 0 threads are one for each processor.
 std::unique_ptr<Backend> choose_backend(BackendChoice choice, int cpu_threads, std::vector<std::string>& notes);
 

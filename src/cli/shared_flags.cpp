@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "api/backend_choice.h"
 #include "cli/command.h"
 #include "cli/named_values.h"
 #include "report/words.h"
@@ -19,7 +20,8 @@ CLI::Validator between(double least, double most) {
 void add_backend_flags(CLI::App& command, BackendChoice& backend, int& cpu_threads) {
   add_choice(command, "--backend", backend, {{"cpu", BackendChoice::Cpu}, {"cuda", BackendChoice::Cuda}},
              "What plays the GPU; by default CUDA where there is a device");
-  command.add_option("--cpuThreads", cpu_threads, "By default one for each processor")->check(between(1, 1024));
+  command.add_option("--cpuThreads", cpu_threads, "By default one for each processor")
+      ->check(between(1, kMostCpuThreads));
 }
 
 void add_target_flags(CLI::App& command, TargetOptions& target) {

@@ -12,6 +12,8 @@ using Symbols = std::map<std::string, int64_t>;
 
 void bind_input(const std::string& name, Value& input, const Shape& shape) {
   if (shape.size() > limits::kRank) invalid("the shape for '{}' has more than {} dimensions", name, limits::kRank);
+  if (std::ranges::any_of(shape, [](int64_t dimension) { return dimension < kDynamic; }))
+    invalid("the input '{}' cannot be {}. Give dimensions that are not negative.", name, to_string(shape));
   if (input.shape && !may_equal(*input.shape, shape)) {
     invalid(
         "the input '{}' is {} and cannot be {}. Only dynamic dimensions can be set; to change another, export the "

@@ -99,6 +99,8 @@ def test_pictures_are_prepared_as_asked(tandem, net):
     steps = td.Preprocessing(bgr=True, scale=1, mean=[100, 0, 0], std=[2, 1, 1])
     report = td.calibrate(net, "c", images="photos", preprocessing=steps, method="minmax")
     assert report.scales[0].range == pytest.approx((200 - 100) / 2)
+    report = td.calibrate(net, "c", images="photos", preprocessing=td.Preprocessing(mean=0.5, std=0.5), method="minmax")
+    assert report.scales[0].range == pytest.approx(1 - 10 / 255 / 0.5)
 
 
 def test_ctrl_c_ends_long_work(tandem, net):
@@ -120,6 +122,7 @@ def test_ctrl_c_ends_long_work(tandem, net):
         (lambda: td.check("net.onnx", jetpack=6.2), TypeError, "jetpack cannot be 6.2"),
         (lambda: td.check("net.onnx", shapes={"image": [1, 3, -5, 16]}), td.InvalidInput, "image"),
         (lambda: td.check(7), TypeError, "model cannot be 7"),
+        (lambda: td.check([0] * 1000), TypeError, r"model cannot be \[0, 0, 0, 0, 0, 0, \.\.\.\]"),
         (lambda: td.explain(), TypeError, "log"),
     ],
 )

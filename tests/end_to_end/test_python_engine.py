@@ -181,6 +181,13 @@ def test_a_wrong_input_is_named(classifier, inputs, words):
     assert_right(engine.run(images(0)), classifier, images(0))
 
 
+@pytest.mark.parametrize("keyword", ["cpu_threads", "max_batch", "dla_core"])
+@pytest.mark.parametrize("number", [-1, 2**31 - 1, 2**63 - 1])
+def test_an_impossible_number_is_an_error(classifier, keyword, number):
+    with pytest.raises((td.Error, TypeError), match=f"{number}|^model.onnx: .* memory"):
+        td.Engine(classifier, **{keyword: number}).make_context({"image": (number, 3, 32, 32)})
+
+
 def test_an_op_that_cannot_run_is_a_refusal():
     net = Network()
     with pytest.raises(td.Refusal, match="Mystery"):

@@ -29,6 +29,11 @@ TEST(Binding, ListsTheInputsWhenANameIsWrong) {
   EXPECT_THAT([&] { bind_shapes(graph, {{"input", {1}}}); }, fails_with<InvalidInput>("'input'", "'image', 'mask'"));
 }
 
+TEST(Binding, RefusesANegativeDimension) {
+  Graph graph = image_and_mask();
+  EXPECT_THAT([&] { bind_shapes(graph, {{"image", {-5, 3, 9}}}); }, fails_with<InvalidInput>("'image'", "negative"));
+}
+
 TEST(Binding, RefusesToChangeAFixedDimensionOrTheRank) {
   Graph graph = image_and_mask();
   EXPECT_THAT([&] { bind_shapes(graph, {{"image", {1, 4, 9}}}); }, fails_with<InvalidInput>("'image'", "1x4x9"));
