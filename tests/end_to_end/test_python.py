@@ -85,7 +85,7 @@ def test_a_model_in_memory_is_fixed(tmp_path):
 
 
 def test_arrays_calibrate_by_their_largest_value(net):
-    samples = np.load("samples.npy")
+    samples = np.asfortranarray(np.load("samples.npy"))
     stages = []
     report = td.calibrate(onnx.load(net), "c", data=samples, method="minmax", progress=lambda *s: stages.append(s))
     assert report.scales[0].name == "image"
