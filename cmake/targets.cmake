@@ -5,6 +5,10 @@ target_compile_options(tandem_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-sign-conversion;-Wnon-virtual-dtor>"
   # Designated initializers leave members at their defaults on purpose.
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-fno-semantic-interposition>")
+# GCC would note each pair of floats that was passed differently before GCC 10.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+endif()
 # A precompiled header serves only what is compiled like it, so programs and libraries get the same flags.
 target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC>")
 target_link_libraries(tandem_options INTERFACE Threads::Threads)
