@@ -242,3 +242,15 @@ def test_constants_that_do_not_fit_are_not_folded(tandem):
     net.save(tandem.folder / "model.onnx", [net.op("Add", net.input([1]), one) for one in constants])
     tandem.run("check", "model.onnx", preexec_fn=cap_memory)
     assert "GiB of memory" in refusal(tandem, "model.onnx", "exec --onnx={} --backend=cpu --cpuThreads=1")
+
+
+def test_a_split_into_every_channel_gets_no_filter_for_each(tandem):
+    def confine():
+        cap_memory()
+        # Each further thread would reserve addresses of its own.
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    net = Network()
+    channels = net.op("Split", net.input([1, 17000, 1, 1]), axis=1, outputs=17000)
+    net.save(tandem.folder / "model.onnx", net.op("Concat", *channels[::-1], axis=1))
+    tandem.run("fix", "model.onnx", "-o", "fixed.onnx", preexec_fn=confine)

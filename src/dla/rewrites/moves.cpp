@@ -219,6 +219,8 @@ Results as_filters(Patch& p) {
   const std::vector<Chain> chains = chains_into(p);
   for (const Chain& chain : chains | std::views::reverse | std::views::take(kMostTries)) {
     p.require_finite(chain.source);
+    // Each result of a Split gets a filter over all of the source's channels.
+    if (p.shape(chain.source)[1] > limits::kRewrittenWeights / std::ssize(p.node.outputs)) continue;
     Results results;
     for (const Tensor& traced : trace(p, chain)) {
       if (const auto result = filtered(p, chain.source, traced)) results.push_back(*result);
