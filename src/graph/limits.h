@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// What tandem refuses to go past. docs/models.md states the same figures.
+// What tandem refuses to go past. docs/limits.md states the same figures.
 namespace tandem::limits {
 
 inline constexpr size_t kRank = 16;
