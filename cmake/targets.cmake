@@ -5,6 +5,8 @@ target_compile_options(tandem_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-sign-conversion;-Wnon-virtual-dtor>"
   # Designated initializers leave members at their defaults on purpose.
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-fno-semantic-interposition>")
+# GCC takes the files of a folder that is compiled as one for headers, and would warn of their local types.
+target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
 # GCC would note each pair of floats that was passed differently before GCC 10.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
@@ -34,6 +36,19 @@ endfunction()
 
 tandem_precompile(tandem_headers)
 
+# Compiles the C++ files that a target has in one folder as one unit, which instantiates their templates once.
+function(tandem_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TANDEM_COMPILE_BY_FOLDER} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Installs a target in a folder under the prefix. It finds our libraries from there, wherever the prefix is moved.
 function(tandem_install target folder)
   cmake_path(SET libraries /lib)
@@ -49,6 +64,7 @@ function(tandem_library name)
   list(TRANSFORM arg_USES PREPEND tandem_)
   add_library(tandem_${name} SHARED ${arg_SOURCES})
   target_precompile_headers(tandem_${name} REUSE_FROM tandem_headers)
+  tandem_compile_by_folder(tandem_${name})
   target_link_libraries(tandem_${name} PUBLIC tandem_options fmt::fmt ${arg_USES} PRIVATE ${arg_PRIVATE})
   if(arg_INSTALL_IN)
     tandem_install(tandem_${name} ${arg_INSTALL_IN})
@@ -88,5 +104,6 @@ function(tandem_tests name)
   target_link_libraries(${name}_tests PRIVATE tandem_test_support ${arg_USES} ${arg_PRIVATE} GTest::gmock_main)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_precompile_headers(${name}_tests REUSE_FROM tandem_test_headers)
+  tandem_compile_by_folder(${name}_tests)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
 endfunction()

@@ -10,6 +10,7 @@ endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
   native/arguments.cpp native/commands.cpp native/module.cpp native/runtime.cpp)
+tandem_compile_by_folder(_native)
 target_include_directories(_native PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(_native PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_native PRIVATE tandem_api tandem_graph tandem_report)

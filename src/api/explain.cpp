@@ -24,7 +24,7 @@ constexpr size_t kLargestLog = size_t{4} << 30;
 constexpr size_t kLargestExport = 32 << 20;
 constexpr size_t kMostAgreements = 100;
 
-struct Reading {
+struct Evidence {
   ExplainResult result;
   std::vector<std::pair<fs::path, logs::Export>> exports;
 };
@@ -47,7 +47,7 @@ bool is_binary(std::string_view start) {
       "output with `> build.log 2>&1`.");
 }
 
-void read_into(Reading& reading, const fs::path& path) {
+void read_into(Evidence& evidence, const fs::path& path) {
   FileStream stream(path);
   const std::string start(stream.next());
   if (logs::starts_record(start))
@@ -57,7 +57,7 @@ void read_into(Reading& reading, const fs::path& path) {
     for (std::string_view piece; !(piece = stream.next()).empty(); text += piece) {
       if (text.size() > kLargestExport) invalid("the JSON is past the limit of 32 MiB. Check the path.");
     }
-    reading.exports.emplace_back(path, logs::parse_export(text));
+    evidence.exports.emplace_back(path, logs::parse_export(text));
     return;
   }
 
@@ -75,21 +75,21 @@ void read_into(Reading& reading, const fs::path& path) {
   ExplainResult read = reader.finish();
   if (read.builds.empty()) call_it_no_log(start);
   for (LoggedBuild& build : read.builds) build.file = path;
-  std::ranges::move(read.builds, std::back_inserter(reading.result.builds));
-  reading.result.builds_left_out += read.builds_left_out;
+  std::ranges::move(read.builds, std::back_inserter(evidence.result.builds));
+  evidence.result.builds_left_out += read.builds_left_out;
 }
 
 }  // namespace
 
 ExplainResult explain(const std::vector<fs::path>& files, const ExplainOptions& options) {
   logs::target_of({}, options.target);
-  Reading reading;
+  Evidence evidence;
   for (const fs::path& path : files)
-    concerning(path == "-" ? "standard input" : path.string(), [&] { read_into(reading, path); });
-  std::vector<LoggedBuild>& builds = reading.result.builds;
+    concerning(path == "-" ? "standard input" : path.string(), [&] { read_into(evidence, path); });
+  std::vector<LoggedBuild>& builds = evidence.result.builds;
   // The layers' file knows more of their devices than the profile does.
-  std::ranges::stable_partition(reading.exports, [](const auto& entry) { return !entry.second.is_profile; });
-  for (auto& [path, file] : reading.exports) {
+  std::ranges::stable_partition(evidence.exports, [](const auto& entry) { return !entry.second.is_profile; });
+  for (auto& [path, file] : evidence.exports) {
     if (builds.empty()) builds.push_back({.file = path});
     if (!logs::may_be_of(builds.back(), file))
       builds.push_back({.file = path, .notes = {"This file has no layer of the build before it, so it stands alone."}});
@@ -101,7 +101,7 @@ ExplainResult explain(const std::vector<fs::path>& files, const ExplainOptions& 
     for (LoggedBuild& build : builds | std::views::reverse | std::views::take(kMostAgreements)) referee.judge(build);
   }
   for (LoggedBuild& build : builds) logs::add_commands(build, options);
-  return std::move(reading.result);
+  return std::move(evidence.result);
 }
 
 std::vector<CauseDescription> known_causes() {

@@ -9,6 +9,7 @@
 #include "logs/conclusion.h"
 #include "logs/json_input.h"
 #include "logs/layer_names.h"
+#include "logs/reading/ascii.h"
 #include "logs/transcript/layer_lists.h"
 
 namespace tandem::logs {
@@ -16,7 +17,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kAdvice = "Export it again with trtexec.";
 
 /// From 8.6: "[ONNX Layer: conv1][ONNX Layer: relu1]", with a control character between them.

@@ -9,8 +9,6 @@
 namespace tandem::logs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 constexpr auto kJoints = std::to_array<std::string_view>({" + ", " || ", " -> ", ","});
 constexpr auto kOpenings = std::to_array<std::string_view>({"{ForeignNode[", "{", "PWN(", "2-layer MLP: "});
 

@@ -13,7 +13,7 @@
 namespace tandem::report {
 namespace {
 
-constexpr size_t kRowsShown = 5;
+constexpr size_t kFindingsShown = 5;
 
 /// The nodes that are on the GPU for one reason.
 struct Group {
@@ -48,7 +48,7 @@ std::string differences_text(const LoggedBuild& build, const Agreement& agreemen
     return fmt::format("Differences: {}, over the {} that the log places\n", ink("none", Tone::Good),
                        counted(shown, "node"));
   std::string text = fmt::format("Differences: {}\n", ink(fmt::to_string(differences.size()), Tone::Doubtful));
-  const size_t count = is_verbose ? differences.size() : std::min(differences.size(), kRowsShown);
+  const size_t count = is_verbose ? differences.size() : std::min(differences.size(), kFindingsShown);
   for (const Difference& difference : differences | std::views::take(count))
     text += wrapped(printable(difference.message), "  ");
   return count == differences.size() ? text : text + fmt::format("  and {} more\n", differences.size() - count);
@@ -84,13 +84,13 @@ std::string reasons_text(const LoggedBuild& build, const Agreement& agreement, b
   constexpr size_t kLinesForPrediction = 10;
   std::string text;
   const std::vector<Group> groups = build.is_for_dla() ? gpu_groups(build, agreement) : std::vector<Group>();
-  for (const auto& [reason, nodes] : groups | std::views::take(is_verbose ? groups.size() : kRowsShown)) {
+  for (const auto& [reason, nodes] : groups | std::views::take(is_verbose ? groups.size() : kFindingsShown)) {
     const std::string others = nodes.size() == 1 ? "" : fmt::format(" and {} more", nodes.size() - 1);
     text += fmt::format("  {}{}\n{}", shortened(printable(nodes.front()), kLongestLayerName), others,
                         wrapped(printable(reason), "    "));
   }
-  if (!is_verbose && groups.size() > kRowsShown)
-    text += fmt::format("  and {}\n", counted(groups.size() - kRowsShown, "more reason"));
+  if (!is_verbose && groups.size() > kFindingsShown)
+    text += fmt::format("  and {}\n", counted(groups.size() - kFindingsShown, "more reason"));
   if (!text.empty()) return "On the GPU, and why:\n" + text;
   // The log places no node there, so the prediction is all that there is to go by.
   const CheckResult& predicted = *agreement.predicted;

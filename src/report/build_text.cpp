@@ -49,7 +49,7 @@ std::string timing_text(const LoggedBuild& build, bool is_verbose) {
   std::vector<const LoggedLayer*> layers(build.profile.size());
   std::ranges::transform(build.profile, layers.begin(), [](const LoggedLayer& layer) { return &layer; });
   std::ranges::stable_sort(layers, std::greater(), &LoggedLayer::ms);
-  Table table({{"ms", Table::Align::Right}, {"Device"}, {"Slowest layers"}});
+  Table table({{"ms", kRight}, {"Device"}, {"Slowest layers"}});
   for (const LoggedLayer* layer : layers | std::views::take(is_verbose ? layers.size() : kSlowestShown)) {
     table.add({fmt::format("{:.3f}", layer->ms.value_or(0)),
                std::string(layer->device ? word_for(*layer->device) : "?"),

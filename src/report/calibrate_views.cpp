@@ -33,7 +33,7 @@ std::string sources(const CalibrateResult& result) {
 }
 
 std::string scale_table(const CalibrateResult& result) {
-  Table table({{"Range", Table::Align::Right}, {"From"}, {"Tensor"}});
+  Table table({{"Range", kRight}, {"From"}, {"Tensor"}});
   for (const TensorScale& entry : result.scales) {
     table.add({fmt::format("{:.4g}", range_of(entry.scale)),
                fmt::format("{}{}", word_for(entry.source), entry.is_shared ? ", shared" : ""), entry.name});

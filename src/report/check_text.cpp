@@ -35,7 +35,6 @@ std::string cause(const Problem& problem, size_t number, bool is_verbose, Ink in
 
 std::string subgraph_table(const CheckResult& result, bool is_verbose, Ink ink) {
   if (result.subgraphs.empty() || result.verdict == Verdict::Rejected) return "";
-  constexpr auto kRight = Table::Align::Right;
   Table table({{"#"},
                {"Layers", kRight},
                {result.macs > 0 ? "MACs" : "Share", kRight},

@@ -13,7 +13,6 @@
 namespace tandem::report {
 namespace {
 
-constexpr auto kRight = Table::Align::Right;
 constexpr size_t kRowsShown = 8;
 
 std::string verdict(const CompareResult& result, Ink ink) {

@@ -15,7 +15,7 @@
 namespace tandem::report {
 namespace {
 
-constexpr size_t kRowsShown = 8;
+constexpr size_t kRowsPerDevice = 8;
 
 std::string range_flags(const std::vector<ShapeRange>& ranges) {
   const auto flag = [&](std::string_view name, Shape ShapeRange::* corner) {
@@ -57,7 +57,7 @@ std::string placement_text(const CheckResult& check, bool is_verbose) {
 
   Table table({{"Device"}, {"Nodes"}, {"Count, or why"}});
   for (const Rows* rows : {&on_dla, &on_gpu}) {
-    const size_t shown = is_verbose || rows->size() <= kRowsShown ? rows->size() : kRowsShown - 1;
+    const size_t shown = is_verbose || rows->size() <= kRowsPerDevice ? rows->size() : kRowsPerDevice - 1;
     for (size_t row = 0; row < shown; ++row) table.add((*rows)[row]);
     if (shown < rows->size()) table.add({"", fmt::format("and {} more", rows->size() - shown), "--verbose lists them"});
   }

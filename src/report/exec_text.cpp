@@ -10,8 +10,6 @@
 namespace tandem::report {
 namespace {
 
-using Align = Table::Align;
-
 std::string device_of(const LayerInfo& layer) { return layer.device == Device::Dla ? "DLA (emulated)" : "GPU"; }
 
 std::string input_text(const ExecResult& result, size_t index) {
@@ -91,8 +89,7 @@ std::string timing_section(const ExecResult& result, const std::vector<double>& 
 }
 
 std::string profile_section(const ExecResult& result) {
-  Table table(
-      {{"Mean ms", Align::Right}, {"Median ms", Align::Right}, {"%", Align::Right}, {"Device"}, {"Op"}, {"Layer"}});
+  Table table({{"Mean ms", kRight}, {"Median ms", kRight}, {"%", kRight}, {"Device"}, {"Op"}, {"Layer"}});
   const std::vector<double> percentages = time_percentages(result.layers);
   for (size_t i = 0; i < result.layers.size(); ++i) {
     const LayerInfo& layer = result.layers[i];

@@ -22,12 +22,7 @@ std::string lines_words(const LoggedBuild& build) {
 }
 
 std::string overview(std::span<const LoggedBuild> builds) {
-  Table table({{"#", Table::Align::Right},
-               {"Lines"},
-               {"Outcome"},
-               {"Build"},
-               {"ms", Table::Align::Right},
-               {"Placement and root cause"}});
+  Table table({{"#", kRight}, {"Lines"}, {"Outcome"}, {"Build"}, {"ms", kRight}, {"Placement and root cause"}});
   for (const LoggedBuild& build : builds) {
     table.add({fmt::to_string(&build - builds.data() + 1), lines_words(build), std::string(word_for(build.outcome)),
                setup_words(build.setup), build.timing.compute_ms ? fmt::format("{:.4g}", *build.timing.compute_ms) : "",

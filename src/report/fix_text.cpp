@@ -13,7 +13,6 @@
 namespace tandem::report {
 namespace {
 
-constexpr auto kRight = Table::Align::Right;
 constexpr size_t kLinesForCauses = 16;
 
 /// "4.1 G", "950".

@@ -78,16 +78,16 @@ bool stands_before_its_node(const InsertedLayer& layer) {
          layer.op == "Softmax";
 }
 
-Json json_of(const DlaSubgraph& subgraph) {
+Json data_of(const DlaSubgraph& subgraph) {
   return {{"layers", counted(subgraph.layers, "layer")},
           {"share", percent(subgraph.mac_share)},
           {"bytes_in", bytes_of(subgraph.inputs)},
           {"bytes_out", bytes_of(subgraph.outputs)}};
 }
 
-Json json_of(const std::filesystem::path& path) { return path.string(); }
+Json data_of(const std::filesystem::path& path) { return path.string(); }
 
-Json json_of(const Advice& advice) { return {{"text", advice.text}, {"command", advice.command}}; }
+Json data_of(const Advice& advice) { return {{"text", advice.text}, {"command", advice.command}}; }
 
 Json estimate_data(const CheckResult& check) {
   if (!check.estimate) return {};
@@ -164,7 +164,7 @@ Json check_data(const CheckResult& check) {
       {"remarks", remarks_on(check)},
       {"problems", std::move(problems)},
       {"refused", indices_of(refused)},
-      {"subgraphs", list_of(check.subgraphs, json_of)},
+      {"subgraphs", list_of(check.subgraphs, data_of)},
       {"nodes", std::move(nodes)},
       {"inserted", std::move(inserted)},
       {"tensors", tensors.list()},
@@ -262,7 +262,7 @@ std::string page_data(const FixResult& result, std::span<const RuleDescription> 
                          {"io_changes", std::move(changes)},
                          {"proof", proof(result)},
                          {"verified", result.verification.tensors > 0},
-                         {"parts", list_of(result.parts, json_of)},
+                         {"parts", list_of(result.parts, data_of)},
                          {"cache", result.options.save_calib.string()},
                          {"notes", result.notes},
                          {"trtexec", is_rejected ? "" : engine_command(result.after)},
@@ -282,7 +282,7 @@ std::string page_data(const CompareResult& result, std::span<const RuleDescripti
                          {"layers", layers_data(result)},
                          {"first_bad_layer", or_null(result.first_bad_layer)},
                          {"fp16_layers", has_cure ? result.mixed->layers : std::vector<size_t>()},
-                         {"advice", list_of(advice_for(result), json_of)},
+                         {"advice", list_of(advice_for(result), data_of)},
                          {"notes", result.notes}});
 }
 

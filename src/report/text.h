@@ -63,4 +63,6 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
+inline constexpr Table::Align kRight = Table::Align::Right;
+
 }  // namespace tandem::report

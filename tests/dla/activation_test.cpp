@@ -3,8 +3,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImage = {1, 4, 8, 8};
-
 Graph clip(float low, float high) {
   GraphBuilder g;
   return g.finish({g.op("Clip", {g.input(kImage), g.scalar(low), g.scalar(high)})});

@@ -3,8 +3,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImages = {2, 4, 8, 6};
-
 TEST(ScaleMode, IsUniformPerChannelOrPerElement) {
   for (const std::string op : {"Add", "Mul"}) {
     for (const Shape& constant : {Shape{}, {1}, {4, 1, 1}, {1, 4, 1, 1}, {4, 8, 6}, {2, 4, 1, 1}}) {

@@ -12,6 +12,9 @@ using testing::Ints;
 
 using Ids = std::vector<std::string>;
 
+inline const Shape kImage = {1, 4, 8, 8};
+inline const Shape kImages = {2, 4, 8, 6};
+
 /// What a node that runs on the DLA breaks.
 inline const Ids kNothing;
 

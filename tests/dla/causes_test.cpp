@@ -10,7 +10,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-const Shape kImage = {1, 4, 18, 18};
+const Shape kLargeImage = {1, 4, 18, 18};
 
 std::vector<Problem> causes_of(const Graph& graph, const Target& target = orin()) {
   return root_causes(graph, place(graph, target, Precision::Fp16), parser_objections(graph, target.trt));
@@ -20,11 +20,11 @@ double share_of(const Graph& graph) { return work_shares(place(graph, orin(), Pr
 
 auto has_id(const std::string& id) { return ::testing::Field(&Problem::id, id); }
 
-TEST(RootCauses, AreNoneForAModelThatFits) { EXPECT_TRUE(causes_of(one_node("Relu", {kImage})).empty()); }
+TEST(RootCauses, AreNoneForAModelThatFits) { EXPECT_TRUE(causes_of(one_node("Relu", {kLargeImage})).empty()); }
 
 TEST(RootCauses, GroupNodesByRule) {
   GraphBuilder g;
-  const auto causes = causes_of(g.finish({g.op("Exp", {g.op("Exp", {g.op("Sqrt", {g.input(kImage)})})})}));
+  const auto causes = causes_of(g.finish({g.op("Exp", {g.op("Exp", {g.op("Sqrt", {g.input(kLargeImage)})})})}));
   ASSERT_THAT(causes, ElementsAre(has_id("unary-function")));
   EXPECT_THAT(causes[0].message, HasSubstr("2 Exp, 1 Sqrt"));
   EXPECT_THAT(causes[0].nodes, ElementsAre("Sqrt_0", "Exp_1", "Exp_2"));
@@ -33,21 +33,21 @@ TEST(RootCauses, GroupNodesByRule) {
 
 TEST(RootCauses, PutMoreWorkFirstAndAssumptionsLast) {
   GraphBuilder g;
-  const std::string product = g.op("Conv", {g.input(kImage), g.input({4, 4, 1, 1})});
+  const std::string product = g.op("Conv", {g.input(kLargeImage), g.input({4, 4, 1, 1})});
   const Graph graph = g.finish({g.conv(g.op("Exp", {product}), 4, 1, {{"strides", Ints{9, 9}}})});
   EXPECT_THAT(causes_of(graph), ElementsAre(has_id("conv-stride"), has_id("unary-function"), has_id("no-rule")));
 }
 
 TEST(RootCauses, PutDynamicShapesFirst) {
   GraphBuilder g;
-  const std::string strided = g.conv(g.input(kImage), 4, 1, {{"strides", Ints{9, 9}}});
+  const std::string strided = g.conv(g.input(kLargeImage), 4, 1, {{"strides", Ints{9, 9}}});
   const Graph graph = g.finish({strided, g.op("Relu", {g.input({kDynamic, 1, 1, 1})})});
   EXPECT_THAT(causes_of(graph), ElementsAre(has_id("dynamic-shapes"), has_id("conv-stride")));
 }
 
 TEST(RootCauses, PutTheSubgraphLimitAfterWhatCausesIt) {
   GraphBuilder g;
-  std::string x = g.input(kImage);
+  std::string x = g.input(kLargeImage);
   for (int block = 0; block < 17; ++block) x = g.op("Exp", {g.conv(x, 4, 1)});
   EXPECT_THAT(causes_of(g.finish({x})), ElementsAre(has_id("unary-function"), has_id("subgraph-limit")));
 }
@@ -61,7 +61,7 @@ TEST(RootCauses, CountANodeForItsDeepestFaultAlone) {
 // The strided convolution has fewer MACs than the 1x1 one that the Exps push past the limit.
 TEST(RootCauses, BlameASplitForTheSubgraphsThatItCosts) {
   GraphBuilder g;
-  std::string x = g.input(kImage);
+  std::string x = g.input(kLargeImage);
   for (int block = 0; block < 17; ++block) x = g.op("Exp", {g.conv(x, 4, 1)});
   const Graph graph = g.finish({g.conv(x, 4, 1, {{"strides", Ints{9, 9}}})});
   EXPECT_THAT(causes_of(graph), ElementsAre(has_id("unary-function"), has_id("conv-stride"), has_id("subgraph-limit")));
@@ -69,8 +69,8 @@ TEST(RootCauses, BlameASplitForTheSubgraphsThatItCosts) {
 
 TEST(RootCauses, PutACutBeforeAFaultAtTheEnd) {
   GraphBuilder g;
-  const std::string pooled = g.op("Relu", {g.op("GlobalAveragePool", {g.op("Relu", {g.input(kImage)})})});
-  const Graph graph = g.finish({g.op("Exp", {g.op("Exp", {g.op("Add", {pooled, g.input(kImage)})})})});
+  const std::string pooled = g.op("Relu", {g.op("GlobalAveragePool", {g.op("Relu", {g.input(kLargeImage)})})});
+  const Graph graph = g.finish({g.op("Exp", {g.op("Exp", {g.op("Add", {pooled, g.input(kLargeImage)})})})});
   EXPECT_THAT(causes_of(graph), ElementsAre(has_id("reduce-function"), has_id("unary-function")));
 }
 
@@ -88,17 +88,17 @@ TEST(Patterns, NameRulesThatExist) {
 
 TEST(RootCauses, SeeTheLayoutBehindTransposesAndJoins) {
   GraphBuilder g;
-  const std::string nhwc = g.op("Relu", {g.op("Transpose", {g.input(kImage)}, {{"perm", Ints{0, 2, 3, 1}}})});
+  const std::string nhwc = g.op("Relu", {g.op("Transpose", {g.input(kLargeImage)}, {{"perm", Ints{0, 2, 3, 1}}})});
   const Graph graph = g.finish({g.op("Concat", {nhwc, nhwc}, {{"axis", int64_t{3}}})});
   const auto causes = causes_of(graph, xavier("8.0"));
   ASSERT_THAT(causes, ElementsAre(has_id("channels-last")));
   EXPECT_THAT(causes[0].rules, ElementsAre("shuffle-release", "concat-axis"));
-  EXPECT_THAT(causes_of(one_node("Concat", {kImage, kImage}, {}, {{"axis", int64_t{3}}})),
+  EXPECT_THAT(causes_of(one_node("Concat", {kLargeImage, kLargeImage}, {}, {{"axis", int64_t{3}}})),
               ElementsAre(has_id("concat-axis")));
 }
 
 TEST(RootCauses, SeeTheDenseLayerBehindItsReshapes) {
-  const auto causes = causes_of(one_node("MatMul", {kImage}, {{18, 4}}));
+  const auto causes = causes_of(one_node("MatMul", {kLargeImage}, {{18, 4}}));
   ASSERT_THAT(causes, ElementsAre(has_id("dense-layer")));
   EXPECT_THAT(causes[0].rules, ElementsAre("shuffle-batch"));
 }
@@ -112,7 +112,7 @@ TEST(RootCauses, NameTheNodeBehindAnInsertedLayer) {
 TEST(RootCauses, NeverMentionAWeight) {
   GraphBuilder g;
   const std::string slope = g.op("Unsqueeze", {g.weights({4}), g.list({1, 2})});
-  EXPECT_TRUE(causes_of(g.finish({g.op("Add", {g.op("PRelu", {g.input(kImage), slope}), g.scalar(1)})})).empty());
+  EXPECT_TRUE(causes_of(g.finish({g.op("Add", {g.op("PRelu", {g.input(kLargeImage), slope}), g.scalar(1)})})).empty());
 }
 
 TEST(RootCauses, PutTheParsersRefusalFirst) {
@@ -128,20 +128,20 @@ TEST(RootCauses, SayWhenMemorySplitsASubgraph) {
 }
 
 TEST(RootCauses, SayWhenNothingRuns) {
-  EXPECT_THAT(causes_of(one_node("Relu", {}, {kImage})), ElementsAre(has_id("nothing-to-run")));
-  EXPECT_EQ(share_of(one_node("Relu", {}, {kImage})), 0);
+  EXPECT_THAT(causes_of(one_node("Relu", {}, {kLargeImage})), ElementsAre(has_id("nothing-to-run")));
+  EXPECT_EQ(share_of(one_node("Relu", {}, {kLargeImage})), 0);
 }
 
 // The same filters, at 18 x 18 places on the DLA and 2 x 2 on the GPU.
 TEST(DlaMacShare, WeighsMultiplyAccumulates) {
   GraphBuilder g;
-  const Graph graph = g.finish({g.conv(g.conv(g.input(kImage), 4, 1), 4, 1, {{"strides", Ints{9, 9}}})});
+  const Graph graph = g.finish({g.conv(g.conv(g.input(kLargeImage), 4, 1), 4, 1, {{"strides", Ints{9, 9}}})});
   EXPECT_DOUBLE_EQ(share_of(graph), 324.0 / 328);
 }
 
 TEST(DlaMacShare, CountsNodesWhereThereAreNone) {
   GraphBuilder g;
-  EXPECT_DOUBLE_EQ(share_of(g.finish({g.op("Exp", {g.op("Relu", {g.input(kImage)})})})), 0.5);
+  EXPECT_DOUBLE_EQ(share_of(g.finish({g.op("Exp", {g.op("Relu", {g.input(kLargeImage)})})})), 0.5);
 }
 
 }  // namespace

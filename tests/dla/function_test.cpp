@@ -3,7 +3,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImage = {1, 4, 8, 8};
 constexpr Precision kInt8 = Precision::Int8;
 
 /// The rules that a comparison breaks, and those of the Cast behind it.

@@ -3,8 +3,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImage = {1, 4, 8, 8};
-
 Graph relu(const Shape& shape, DataType type = DataType::Float32) {
   GraphBuilder g;
   return g.finish({g.op("Relu", {g.input(shape, type)})});

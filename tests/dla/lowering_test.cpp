@@ -8,8 +8,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImage = {1, 4, 8, 8};
-
 /// The layers in running order: capitals on the DLA, small letters on the GPU, and a '+' before an inserted one.
 std::string layers_of(const Graph& graph, const Target& target = orin()) {
   std::vector<std::string> words;

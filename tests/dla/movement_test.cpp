@@ -5,8 +5,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImages = {2, 4, 8, 6};
-
 Graph transpose(const Ints& permutation) { return one_node("Transpose", {kImages}, {}, {{"perm", permutation}}); }
 
 Graph reshape(const Ints& shape) {

@@ -8,7 +8,7 @@
 namespace tandem::dla {
 namespace {
 
-constexpr unsigned kSeeds = 300;
+constexpr unsigned kRandomGraphs = 300;
 constexpr int kOnGpu = -1;
 
 std::vector<Vertex> random_vertices(unsigned seed, size_t count, int64_t batch_sizes) {
@@ -74,7 +74,7 @@ INSTANTIATE_TEST_SUITE_P(Either, Partition, ::testing::Values(partition_early, p
                          [](const auto& way) { return way.param == partition_early ? "Early" : "Late"; });
 
 TEST_P(Partition, CoversTheDlaWithSubgraphsOfOneBatchSize) {
-  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+  for (unsigned seed = 0; seed < kRandomGraphs; ++seed) {
     const std::vector<Vertex> vertices = random_vertices(seed, 40, 2);
     const std::vector<Subgraph> subgraphs = GetParam()(vertices);
     const std::vector<int> labels = labels_of(subgraphs, vertices.size());
@@ -87,7 +87,7 @@ TEST_P(Partition, CoversTheDlaWithSubgraphsOfOneBatchSize) {
 }
 
 TEST_P(Partition, LetsEachSubgraphRunAsOneStep) {
-  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+  for (unsigned seed = 0; seed < kRandomGraphs; ++seed) {
     const std::vector<Vertex> vertices = random_vertices(seed, 40, 1 + seed % 3);
     std::vector<Subgraph> subgraphs = GetParam()(vertices);
     ASSERT_TRUE(runs_in_order(vertices, labels_of(subgraphs, vertices.size()))) << "seed " << seed;
@@ -98,7 +98,7 @@ TEST_P(Partition, LetsEachSubgraphRunAsOneStep) {
 }
 
 TEST_P(Partition, MakesTheFewestSubgraphs) {
-  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+  for (unsigned seed = 0; seed < kRandomGraphs; ++seed) {
     const std::vector<Vertex> vertices = random_vertices(seed, 10, 1);
     const auto count = static_cast<int>(GetParam()(vertices).size());
     ASSERT_FALSE(count > 1 && can_run_as(vertices, count - 1)) << "seed " << seed;

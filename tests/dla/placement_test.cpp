@@ -7,8 +7,6 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImage = {1, 4, 8, 8};
-
 /// Runs of Relus of these lengths, each followed by a layer on the GPU.
 Graph alternating(const std::vector<int>& runs) {
   GraphBuilder g;

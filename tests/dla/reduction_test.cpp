@@ -3,18 +3,18 @@
 namespace tandem::dla {
 namespace {
 
-const Shape kImages = {2, 4, 2, 2};
+const Shape kSmallImages = {2, 4, 2, 2};
 
 Graph reduce_max(int64_t axis, int64_t keeps_dimensions = 1) {
   GraphBuilder g;
-  return g.finish({g.op("ReduceMax", {g.input(kImages), g.list({axis})}, {{"keepdims", keeps_dimensions}})});
+  return g.finish({g.op("ReduceMax", {g.input(kSmallImages), g.list({axis})}, {{"keepdims", keeps_dimensions}})});
 }
 
 Graph softmax(const Shape& shape, int64_t axis = 1) { return one_node("Softmax", {shape}, {}, {{"axis", axis}}); }
 
 TEST(ReduceFunction, IsTheMaximumHoweverSmallTheTensor) {
-  EXPECT_EQ(broken(one_node("GlobalMaxPool", {kImages})), kNothing);
-  EXPECT_EQ(broken(one_node("GlobalAveragePool", {kImages})), Ids{"reduce-function"});
+  EXPECT_EQ(broken(one_node("GlobalMaxPool", {kSmallImages})), kNothing);
+  EXPECT_EQ(broken(one_node("GlobalAveragePool", {kSmallImages})), Ids{"reduce-function"});
 }
 
 TEST(ReduceRelease, IsAfterJetPack60) {
@@ -28,13 +28,13 @@ TEST(Reduce, KeepsTheBatchAndTheRank) {
 }
 
 TEST(SoftmaxXavier, IsMissing) {
-  EXPECT_EQ(broken(softmax(kImages), xavier("8.5")), Ids{"softmax-xavier"});
-  EXPECT_EQ(broken(softmax(kImages), orin("8.4")), kNothing);
+  EXPECT_EQ(broken(softmax(kSmallImages), xavier("8.5")), Ids{"softmax-xavier"});
+  EXPECT_EQ(broken(softmax(kSmallImages), orin("8.4")), kNothing);
 }
 
 TEST(SoftmaxAxis, IsNotTheBatch) {
-  EXPECT_EQ(broken(softmax(kImages, -1)), kNothing);
-  EXPECT_EQ(broken(softmax(kImages, 0)), Ids{"softmax-axis"});
+  EXPECT_EQ(broken(softmax(kSmallImages, -1)), kNothing);
+  EXPECT_EQ(broken(softmax(kSmallImages, 0)), Ids{"softmax-axis"});
 }
 
 TEST(SoftmaxLength, Is1024AmongOtherDimensionsAnd8192Alone) {
@@ -45,7 +45,9 @@ TEST(SoftmaxLength, Is1024AmongOtherDimensionsAnd8192Alone) {
 }
 
 TEST(LrnSize, IsOddFrom3To9) {
-  const auto lrn = [](int64_t size) { return broken(one_node("LRN", {kImages}, {}, {{"size", size}}), xavier("7.1")); };
+  const auto lrn = [](int64_t size) {
+    return broken(one_node("LRN", {kSmallImages}, {}, {{"size", size}}), xavier("7.1"));
+  };
   for (const int64_t size : {3, 5, 7, 9}) EXPECT_EQ(lrn(size), kNothing);
   for (const int64_t size : {1, 4, 11}) EXPECT_EQ(lrn(size), Ids{"lrn-size"});
 }

@@ -5,14 +5,15 @@ namespace {
 
 using enum DataType;
 
-class Generator : RandomOperands {
+class ArithmeticGenerator : RandomOperands {
  public:
   using RandomOperands::RandomOperands;
 
   RandomOp generate(unsigned seed) {
-    constexpr std::array kKinds{&Generator::map,       &Generator::compare,           &Generator::combine,
-                                &Generator::quantize,  &Generator::rearrange,         &Generator::move_blocks,
-                                &Generator::summarize, &Generator::normalize_locally, &Generator::reduce};
+    constexpr std::array kKinds{
+        &ArithmeticGenerator::map,       &ArithmeticGenerator::compare,           &ArithmeticGenerator::combine,
+        &ArithmeticGenerator::quantize,  &ArithmeticGenerator::rearrange,         &ArithmeticGenerator::move_blocks,
+        &ArithmeticGenerator::summarize, &ArithmeticGenerator::normalize_locally, &ArithmeticGenerator::reduce};
     return finish((this->*kKinds.at(seed % kKinds.size()))());
   }
 
@@ -124,6 +125,6 @@ class Generator : RandomOperands {
 
 }  // namespace
 
-RandomOp random_arithmetic(unsigned seed) { return Generator(seed).generate(seed); }
+RandomOp random_arithmetic(unsigned seed) { return ArithmeticGenerator(seed).generate(seed); }
 
 }  // namespace tandem::testing

@@ -5,14 +5,15 @@
 namespace tandem::testing {
 namespace {
 
-class Generator : RandomOperands {
+class SelectionGenerator : RandomOperands {
  public:
   using RandomOperands::RandomOperands;
 
   RandomOp generate(unsigned seed) {
-    constexpr std::array kKinds{
-        &Generator::gather,      &Generator::by_elements,  &Generator::by_tuples,        &Generator::top_k,
-        &Generator::sample_grid, &Generator::select_boxes, &Generator::efficient_plugin, &Generator::batched_plugin};
+    constexpr std::array kKinds{&SelectionGenerator::gather,           &SelectionGenerator::by_elements,
+                                &SelectionGenerator::by_tuples,        &SelectionGenerator::top_k,
+                                &SelectionGenerator::sample_grid,      &SelectionGenerator::select_boxes,
+                                &SelectionGenerator::efficient_plugin, &SelectionGenerator::batched_plugin};
     return finish((this->*kKinds.at(seed % kKinds.size()))());
   }
 
@@ -158,6 +159,6 @@ class Generator : RandomOperands {
 
 }  // namespace
 
-RandomOp random_selection(unsigned seed) { return Generator(seed).generate(seed); }
+RandomOp random_selection(unsigned seed) { return SelectionGenerator(seed).generate(seed); }
 
 }  // namespace tandem::testing

@@ -77,6 +77,7 @@ add_library(tandem_cuda_plugin MODULE
   runtime/replay.cpp
   runtime/staging.cpp
   runtime/tuner.cpp)
+tandem_compile_by_folder(tandem_cuda_plugin)
 set_target_properties(tandem_cuda_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_options(tandem_cuda_plugin PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${targets}>")
 target_link_libraries(tandem_cuda_plugin PRIVATE

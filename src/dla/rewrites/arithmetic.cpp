@@ -31,7 +31,7 @@ Results by_reciprocal(Patch& p) {
 
 Results by_negative(Patch& p) { return {p.sum({p.x, p.op("Neg", {p.node.inputs[1]})})}; }
 
-Results by_products(Patch& p) {
+Results by_repeated_product(Patch& p) {
   if (!p.call.is_constant(1) || p.call.tensor(1).size() != 1 || p.call.shape(0) != p.result_shape()) return {};
   const double exponent = p.call.scalar(1);
   if (exponent == 1) return {p.x};
@@ -73,7 +73,7 @@ std::vector<Rewrite> arithmetic_rewrites() {
        {as_scale}},
       {"multiply-by-reciprocal", "A division by a constant becomes a Mul.", {"Div"}, {}, {by_reciprocal}},
       {"add-the-negative", "A Sub becomes an Add.", {"Sub"}, {}, {by_negative}},
-      {"power-as-products", "A power from 1 to 4 becomes Muls.", {"Pow"}, {}, {by_products}, Domain::Reals},
+      {"power-as-products", "A power from 1 to 4 becomes Muls.", {"Pow"}, {}, {by_repeated_product}, Domain::Reals},
       {"enlarge-operands",
        "An operand whose broadcast is refused gets the result's shape, as the gate of a squeeze-and-excite block does.",
        {"Add", "Max", "Min", "Mul", "Sub", "Sum"},

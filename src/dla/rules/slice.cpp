@@ -17,7 +17,7 @@ Violation steps_by_one(const Layer& layer, const Build& /*build*/) {
   return fmt::format("the steps are {}, and the DLA takes 1", fmt::join(layer.steps, ", "));
 }
 
-Violation keeps_batch(const Layer& layer, const Build& /*build*/) {
+Violation leaves_batch_whole(const Layer& layer, const Build& /*build*/) {
   if (layer.inputs.front().rank() != kNativeRank || layer.axes.empty() || layer.axes.front() != 0) return {};
   return fmt::format("it cuts the first axis of {}, and the DLA leaves the batch alone",
                      describe(layer.inputs.front()));
@@ -56,7 +56,7 @@ std::vector<Rule> slice_rules() {
        .remedy = "Give the parts to the model as separate inputs.",
        .scope = {.since = kFirst},
        .sources = headers,
-       .check = keeps_batch},
+       .check = leaves_batch_whole},
   };
 }
 

@@ -16,13 +16,12 @@ namespace tandem::caffe {
 namespace {
 
 using Names = std::unordered_set<std::string>;
-using schema::Layer;
 
 bool has_any(const Names& names, const auto& list) {
   return std::ranges::any_of(list, [&](const std::string& name) { return names.contains(name); });
 }
 
-bool is_in_phase(const Layer& layer, schema::Phase phase, const schema::Net::State& state) {
+bool is_in_phase(const schema::Layer& layer, schema::Phase phase, const schema::Net::State& state) {
   // DIGITS keeps all stages in one file, and calls that of inference "deploy".
   const auto is_on = [&](const std::string& stage) {
     return state.stage().empty() ? stage == "deploy" : std::ranges::count(state.stage(), stage) > 0;
@@ -37,7 +36,7 @@ bool is_in_phase(const Layer& layer, schema::Phase phase, const schema::Net::Sta
                                  : std::ranges::any_of(layer.include(), is_met);
 }
 
-bool judges_results(const Layer& layer) {
+bool judges_results(const schema::Layer& layer) {
   // With no labels, TensorRT takes it for a Softmax.
   if (layer.type() == "SoftmaxWithLoss" && layer.bottom_size() == 1) return false;
   return layer.type().find("Loss") != std::string::npos || layer.type().ends_with("Accuracy") ||
@@ -69,7 +68,7 @@ void add_declared_inputs(Deployment& deployment, const schema::Net& net) {
     deployment.inputs[index / 4].shape.push_back(net.input_dim(index));
 }
 
-Shape shape_of_samples(const Layer& source) {
+Shape shape_of_samples(const schema::Layer& source) {
   const schema::MemoryData& memory = source.memory_data_param();
   if (source.has_memory_data_param()) return {1, memory.channels(), memory.height(), memory.width()};
   const int64_t side = source.transform_param().crop_size();
@@ -78,7 +77,7 @@ Shape shape_of_samples(const Layer& source) {
 
 /// The test phase, unless only training has a source of data.
 schema::Phase phase_of(const schema::Net& net) {
-  const auto feeds_tests = [&](const Layer& layer) {
+  const auto feeds_tests = [&](const schema::Layer& layer) {
     return layer.bottom().empty() && is_in_phase(layer, schema::TEST, net.state());
   };
   return net.input().empty() && std::ranges::none_of(net.layer(), feeds_tests) ? schema::TRAIN : schema::TEST;
@@ -89,7 +88,7 @@ void add_layers(Deployment& deployment, const schema::Net& net) {
   const schema::Phase phase = phase_of(net);
   Names labels;
   std::unordered_map<std::string, std::string> aliases;
-  for (Layer layer : net.layer()) {
+  for (schema::Layer layer : net.layer()) {
     if (!is_in_phase(layer, phase, net.state())) continue;
     for (std::string& bottom : *layer.mutable_bottom()) {
       if (const auto alias = aliases.find(bottom); alias != aliases.end()) bottom = alias->second;
@@ -114,10 +113,10 @@ void add_layers(Deployment& deployment, const schema::Net& net) {
 
 /// The blobs that no layer reads. Python layers at the end, such as DetectNet's clustering, are post-processing that
 /// no engine runs, so the net ends before them.
-std::vector<std::string> ends_of(const std::vector<Layer>& layers) {
+std::vector<std::string> ends_of(const std::vector<schema::Layer>& layers) {
   std::vector<std::string> ends;
   Names taken;
-  for (const Layer& layer : layers | std::views::reverse) {
+  for (const schema::Layer& layer : layers | std::views::reverse) {
     if (layer.type() == "Python" && !has_any(taken, layer.top())) continue;
     for (const std::string& top : layer.top() | std::views::reverse) {
       if (taken.insert(top).second) ends.push_back(top);
@@ -128,10 +127,10 @@ std::vector<std::string> ends_of(const std::vector<Layer>& layers) {
   return ends;
 }
 
-void require_blob(const std::vector<Layer>& layers, const std::string& name) {
-  const auto writes_it = [&](const Layer& layer) { return std::ranges::count(layer.top(), name) > 0; };
+void require_blob(const std::vector<schema::Layer>& layers, const std::string& name) {
+  const auto writes_it = [&](const schema::Layer& layer) { return std::ranges::count(layer.top(), name) > 0; };
   if (std::ranges::any_of(layers, writes_it)) return;
-  const auto namesake = std::ranges::find(layers, name, &Layer::name);
+  const auto namesake = std::ranges::find(layers, name, &schema::Layer::name);
   if (namesake != layers.end() && !namesake->top().empty())
     invalid("the output '{}' is a layer, and an output must be a blob. Ask for '{}'.", name, namesake->top(0));
   invalid("no layer writes the output '{}'. The net ends in '{}', and any other top will do too.", name,
@@ -140,8 +139,8 @@ void require_blob(const std::vector<Layer>& layers, const std::string& name) {
 
 void keep_what_leads_to_outputs(Deployment& deployment) {
   Names needed(deployment.outputs.begin(), deployment.outputs.end());
-  std::vector<Layer> kept;
-  for (Layer& layer : deployment.layers | std::views::reverse) {
+  std::vector<schema::Layer> kept;
+  for (schema::Layer& layer : deployment.layers | std::views::reverse) {
     if (!has_any(needed, layer.top())) continue;
     needed.insert(layer.bottom().begin(), layer.bottom().end());
     kept.push_back(std::move(layer));

@@ -11,6 +11,7 @@
 #include "graph/errors.h"
 #include "graph/strings.h"
 #include "logs/reader.h"
+#include "logs/reading/ascii.h"
 #include "system/process.h"
 #include "tandem/shell.h"
 
@@ -20,7 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kJetPackTrtexec = "/usr/src/tensorrt/bin/trtexec";
 constexpr std::string_view kBoardMark = "tandem-board: ";
 constexpr int kSshFailed = 255;

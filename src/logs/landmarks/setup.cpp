@@ -10,8 +10,6 @@
 namespace tandem::logs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 /// "8.5.2.2", or packed into one number: 8502 up to version 9, and 100300 from 10.
 std::optional<dla::Version> version_in(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(": v"), text.size()));

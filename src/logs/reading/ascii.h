@@ -11,6 +11,8 @@
 // Unlike those of <cctype>, these know no locale and are inlined, which counts at a hundred million characters.
 namespace tandem::logs {
 
+inline constexpr size_t kNone = std::string_view::npos;
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 

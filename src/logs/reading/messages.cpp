@@ -6,14 +6,13 @@
 
 #include "graph/strings.h"
 #include "logs/reading/ascii.h"
+#include "logs/reading/prefix.h"
 
 namespace tandem::logs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestTag = 100;
 constexpr size_t kLongestWord = std::string_view("INTERNAL ERROR").size();
-constexpr size_t kLongestPrefix = 200;
 
 struct Header {
   Severity severity = Severity::None;

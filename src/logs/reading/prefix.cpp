@@ -7,10 +7,7 @@
 namespace tandem::logs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 size_t start_of_header(std::string_view line) {
-  constexpr size_t kLongestPrefix = 200;
   static const RE2 header(R"(\[\d\d/\d\d/\d{4}-|\[[VIWE]\] |\[TensorRT\]|&&&& |([A-Z]+: )?\[TRT\])", RE2::Latin1);
   line = line.substr(0, kLongestPrefix);
   std::string_view found;

@@ -5,6 +5,8 @@
 
 namespace tandem::logs {
 
+inline constexpr size_t kLongestPrefix = 200;
+
 /// What docker, syslog or ROS puts before each line. It is learnt from the lines whose own start is unmistakable, so
 /// that it also comes off those that have no header.
 class Prefix {

@@ -7,11 +7,10 @@
 #include <stdexcept>
 
 #include "graph/strings.h"
+#include "logs/reading/ascii.h"
 
 namespace tandem::logs {
 namespace {
-
-constexpr size_t kNone = std::string_view::npos;
 
 /// A pair of braces, and the text behind it.
 struct Piece {

@@ -11,8 +11,6 @@
 namespace tandem::logs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 std::string unquoted(std::string_view text) {
   text = trimmed(text);
   if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"')) text = text.substr(1, text.size() - 2);

@@ -13,7 +13,7 @@
 namespace tandem::nvinfer {
 namespace {
 
-constexpr size_t kLargestFile = size_t{4} << 20;
+constexpr size_t kLargestConfig = size_t{4} << 20;
 constexpr size_t kMostLines = 100'000;
 constexpr size_t kMostListsNoted = 100;
 constexpr size_t kNone = std::string_view::npos;
@@ -80,7 +80,7 @@ class Allowance {
   /// The text of a scalar. Anything else has none, but counts too.
   const std::string& take(const YAML::Node& node) {
     bytes_ += node.Scalar().size() + 1;
-    if (bytes_ > kLargestFile) invalid("its aliases make it longer than {} bytes. Write them out.", kLargestFile);
+    if (bytes_ > kLargestConfig) invalid("its aliases make it longer than {} bytes. Write them out.", kLargestConfig);
     return node.Scalar();
   }
 
@@ -131,7 +131,7 @@ std::vector<Group> read_yaml(const std::string& text, Findings& findings) {
 
 std::string read_text(const std::filesystem::path& path) {
   reject_failed_download(path);
-  std::string text = read_whole_file(path, kLargestFile);
+  std::string text = read_whole_file(path, kLargestConfig);
   if (text.find('\0') != std::string::npos) invalid("it is not UTF-8 text. Check the path, or save it as UTF-8.");
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (std::cmp_greater(std::ranges::count(text, '\n'), kMostLines))
