@@ -6,7 +6,7 @@
 #include <future>
 #include <iostream>
 
-static auto read_digit(const tandem::runtime::Engine& engine, const char* file) {
+const auto read_digit = [](const tandem::runtime::Engine& engine, const char* file) {
   tandem::runtime::Context context = engine.make_context();
   const std::span<std::byte> image = context.input("image").bytes;
   if (!std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(image.data()), std::ssize(image)))
@@ -14,7 +14,7 @@ static auto read_digit(const tandem::runtime::Engine& engine, const char* file) 
   context.run();
   const auto scores = context.output("scores").elements<float>();
   return std::ranges::max_element(scores) - scores.begin();
-}
+};
 
 int main(int argc, char** argv) try {
   if (argc < 2) throw tandem::InvalidInput("usage: read_digits MODEL IMAGE...");

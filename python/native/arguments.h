@@ -7,6 +7,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <ranges>
+
 #include "tandem/check.h"
 #include "tandem/data.h"
 
@@ -37,9 +39,8 @@ class Arguments {
   template <class T>
   void choose(const char* name, T& target, const std::map<std::string, T>& choices) const {
     if (!has(name)) return;
-    std::vector<std::string> words;
-    for (const auto& [word, meaning] : choices) words.push_back(word);
-    target = choices.at(one_of(name, words));
+    const auto words = std::views::keys(choices);
+    target = choices.at(one_of(name, {words.begin(), words.end()}));
   }
 
   ModelFile model() const;

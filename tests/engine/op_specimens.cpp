@@ -126,7 +126,7 @@ Graph specimen_of(const std::string& op) {
     const Value& result = bare.value(name);
     if (result.type == DataType::Bool)
       name = g.op("Cast", {name}, number("to", static_cast<int64_t>(DataType::Float32)));
-    if (result.type == DataType::Float32 && result.shape.value().size() == 4 && find_op({.op = op}))
+    if (result.type == DataType::Float32 && result.shape.value().size() == 4 && find_op({.op = op}) != nullptr)
       name = g.conv(name, kChannels, 1);
   }
   return g.finish(results);

@@ -32,7 +32,7 @@ constexpr std::array kRunnerWords{"kernels", "the host", "folded"};
 /// As a file of the oldest opset from 13 on that has the op. Empty for an op of tandem's own.
 std::optional<Graph> specimen_file(const std::string& op) {
   Graph graph = specimen_of(op);
-  if (!find_op({.op = op})) {
+  if (find_op({.op = op}) == nullptr) {
     graph.opsets = {{"", 13}};
     return graph;
   }

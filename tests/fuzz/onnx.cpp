@@ -17,7 +17,8 @@ void fit_data_to_shape(onnx::TensorProto& weights) {
   if (!weights.has_raw_data() || type == DataType::Unknown) return;
   auto bytes = static_cast<int64_t>(size_of(type));
   for (const int64_t dimension : weights.dims()) {
-    if (dimension < 0 || dimension > kMostBytes || (bytes *= dimension) > kMostBytes) return;
+    if (dimension < 0 || dimension > kMostBytes || bytes * dimension > kMostBytes) return;
+    bytes *= dimension;
   }
   weights.mutable_raw_data()->resize(bytes);
 }

@@ -7,7 +7,7 @@
 namespace tandem::dla {
 namespace {
 
-constexpr LayerKind kKind = LayerKind::Deconvolution;
+constexpr LayerKind kDeconvolution = LayerKind::Deconvolution;
 constexpr Range kSide{1, 32};
 constexpr std::array<int64_t, 3> kStripLengths = {64, 96, 128};
 constexpr Range kDisabledSquare{23, 32};
@@ -22,7 +22,7 @@ Rule sides_rule(std::string_view id, std::string_view noun, Shape Window::* part
   const std::string allowed =
       fmt::format("{} along each axis, or 1 by one of {}", kSide, fmt::join(kStripLengths, ", "));
   return {.id = id,
-          .kinds = {kKind},
+          .kinds = {kDeconvolution},
           .requirement = fmt::format("The {} is {}.", noun, allowed),
           .remedy = kTwoSteps,
           .sources = {sources::kHeader103},
@@ -57,27 +57,27 @@ Violation stride_equals_kernel(const Layer& layer, const Build& build) {
 
 std::vector<Rule> deconvolution_rules() {
   return {
-      two_dimensions_rule("deconv-2d", kKind),
+      two_dimensions_rule("deconv-2d", kDeconvolution),
       sides_rule("deconv-kernel", "kernel", &Window::kernel),
       sides_rule("deconv-stride", "stride", &Window::strides),
       {.id = "deconv-large-square",
-       .kinds = {kKind},
+       .kinds = {kDeconvolution},
        .requirement = fmt::format("Neither the kernel nor the stride is a square with sides of {}.", kDisabledSquare),
        .remedy = kTwoSteps,
        .sources = {sources::kOlderGuide},
        .check = avoids_large_squares},
-      window_rule("deconv-dilation", kKind, "dilation", &Window::dilations, {1, 1},
+      window_rule("deconv-dilation", kDeconvolution, "dilation", &Window::dilations, {1, 1},
                   "Write the kernel out in full, with zeros between its taps."),
-      padding_rule("deconv-padding", kKind, {0, 0},
+      padding_rule("deconv-padding", kDeconvolution, {0, 0},
                    "Leave the padding out, and crop the result with a Slice or a convolution."),
       {.id = "deconv-groups",
-       .kinds = {kKind},
+       .kinds = {kDeconvolution},
        .requirement = "There is one group.",
        .remedy = "Use one group, with zeros for the weights between the groups.",
        .sources = {sources::kGuide, sources::kHeader103},
        .check = has_one_group},
       {.id = "deconv-stride-equals-kernel",
-       .kinds = {kKind},
+       .kinds = {kDeconvolution},
        .requirement = "The stride equals the kernel.",
        .remedy = "Upgrade JetPack, or use a Resize and a convolution.",
        .scope = {.since = Version{8, 2}, .before = Version{8, 4}},

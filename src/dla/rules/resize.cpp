@@ -9,7 +9,7 @@
 namespace tandem::dla {
 namespace {
 
-constexpr Version kFirst{8, 2};
+constexpr Version kFirstWithResize{8, 2};
 constexpr Version kMoreModes{8, 4};
 constexpr Range kNearestFactor{1, 32};
 constexpr Range kLinearFactor{1, 4};
@@ -70,14 +70,14 @@ std::vector<Rule> resize_rules() {
       arrival_rule({.id = "resize-release",
                     .kind = kKind,
                     .ops = {"Resize"},
-                    .first = kFirst,
+                    .first = kFirstWithResize,
                     .remedy = "Upgrade JetPack, or enlarge with a deconvolution whose stride equals its kernel.",
                     .sources = {sources::kHeader80, sources::kHeader82}}),
       {.id = "resize-by-scales",
        .kinds = {kKind},
        .requirement = "The file stores the scales. The node has no sizes.",
        .remedy = "Export it with a scale factor instead of a size, and fold the model's constants.",
-       .scope = {.since = kFirst},
+       .scope = {.since = kFirstWithResize},
        .sources = {sources::kHeader82, sources::kHeader103},
        .check = is_given_by_scales},
       {.id = "resize-scales",
@@ -85,14 +85,14 @@ std::vector<Rule> resize_rules() {
        .requirement = fmt::format("The scales are 1, 1 and two whole numbers: {} for nearest, {} for linear.",
                                   kNearestFactor, kLinearFactor),
        .remedy = "Enlarge by whole factors, in several steps if need be. Shrink with a pool.",
-       .scope = {.since = kFirst},
+       .scope = {.since = kFirstWithResize},
        .sources = {sources::kHeader82, sources::kHeader103},
        .check = scales_fit},
       {.id = "resize-nearest-only",
        .kinds = {kKind},
        .requirement = "The mode is nearest with `asymmetric` and `floor`.",
        .remedy = kOtherMode,
-       .scope = {.since = kFirst, .before = kMoreModes},
+       .scope = {.since = kFirstWithResize, .before = kMoreModes},
        .sources = {sources::kHeader82},
        .check = mode_is_the_first},
       {.id = "resize-mode",
