@@ -7,9 +7,8 @@ cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
 
 set(CMAKE_CXX_COMPILER ${environment}/bin/${processor}-conda-linux-gnu-g++)
 set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
-# Checkouts and build folders share one cache. The sloppiness is what ccache asks for with precompiled headers.
-set(CMAKE_CXX_COMPILER_LAUNCHER
-  ${environment}/bin/ccache base_dir=${root} compiler_check=content sloppiness=pch_defines,time_macros)
+# Checkouts and build folders share one cache.
+set(CMAKE_CXX_COMPILER_LAUNCHER ${environment}/bin/ccache base_dir=${root} compiler_check=content)
 set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 set(CMAKE_MAKE_PROGRAM ${environment}/bin/ninja CACHE FILEPATH "")
 set(CMAKE_PREFIX_PATH ${environment})

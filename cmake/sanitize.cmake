@@ -4,19 +4,12 @@
 target_link_options(tandem_options INTERFACE LINKER:-z,undefs)
 
 # All else is compiled at -O0, in half the time. The reference evaluator is what the tests wait for.
-tandem_precompile(tandem_optimized_headers OPTIONS -O1)
 target_compile_options(tandem_graph PRIVATE -O1)
-set_target_properties(tandem_graph PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM tandem_optimized_headers)
-
-# Parsing the IR's headers would be a third of the time of a small file.
-foreach(headers tandem_headers tandem_optimized_headers tandem_test_headers)
-  target_precompile_headers(${headers} PRIVATE <graph/errors.h> <graph/graph.h> <graph/op.h>)
-endforeach()
 
 set(ignored ${CMAKE_CURRENT_LIST_DIR}/sanitize-ignored.txt)
 target_compile_options(tandem_options INTERFACE -fsanitize-ignorelist=${ignored})
 
-# The libraries whose branches steer the fuzzers. Unlike -fsanitize=fuzzer-no-link, this suits any precompiled header.
+# The libraries whose branches steer the fuzzers.
 foreach(library graph formats passes dla quant backends engine logs vision)
   target_compile_options(tandem_${library} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
   # Optimized, our lambdas are inlined into those templates.

@@ -11,32 +11,14 @@ target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
 endif()
-# A precompiled header serves only what is compiled like it, so programs and libraries get the same flags.
-target_compile_options(tandem_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC>")
 target_link_libraries(tandem_options INTERFACE Threads::Threads)
 # Conversions of halves come from the static libgcc, since the shared one of JetPack 5 and its like has none.
 target_link_libraries(tandem_options INTERFACE -lgcc)
 # This is what makes a folder that reaches past its dependencies fail to link.
 target_link_options(tandem_options INTERFACE LINKER:--no-undefined LINKER:--as-needed)
 
-# Parsing the standard library and fmt takes two fifths of the time of a typical file, so it is done once.
-set(common_headers <fmt/format.h> <fmt/ranges.h> <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric>
-  <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>)
-
-# tandem_precompile(NAME [HEADERS header...] [OPTIONS flag...] [USES library...]) defines a target that holds the common
-# headers and these, for the targets that are compiled with the same options.
-function(tandem_precompile name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;OPTIONS;USES")
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
-  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(${name} PRIVATE tandem_options fmt::fmt ${arg_USES})
-  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
-  target_precompile_headers(${name} PRIVATE ${common_headers} ${arg_HEADERS})
-endfunction()
-
-tandem_precompile(tandem_headers)
-
-# Compiles the C++ files that a target has in one folder as one unit, which instantiates their templates once.
+# Compiles the C++ files that a target has in one folder as one unit, which reads their headers and instantiates their
+# templates once. Precompiled headers would add little to that, and ccache cannot share them between build folders.
 function(tandem_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
@@ -63,7 +45,6 @@ function(tandem_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "INSTALL_IN" "SOURCES;USES;PRIVATE")
   list(TRANSFORM arg_USES PREPEND tandem_)
   add_library(tandem_${name} SHARED ${arg_SOURCES})
-  target_precompile_headers(tandem_${name} REUSE_FROM tandem_headers)
   tandem_compile_by_folder(tandem_${name})
   target_link_libraries(tandem_${name} PUBLIC tandem_options fmt::fmt ${arg_USES} PRIVATE ${arg_PRIVATE})
   if(arg_INSTALL_IN)
@@ -102,8 +83,8 @@ function(tandem_tests name)
   add_executable(${name}_tests ${arg_SOURCES})
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE tandem_test_support ${arg_USES} ${arg_PRIVATE} GTest::gmock_main)
+  # Test code runs for milliseconds; optimizing it would only slow the build.
   target_compile_options(${name}_tests PRIVATE -O0)
-  target_precompile_headers(${name}_tests REUSE_FROM tandem_test_headers)
   tandem_compile_by_folder(${name}_tests)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
 endfunction()

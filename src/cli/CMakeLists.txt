@@ -9,7 +9,5 @@ target_link_libraries(tandem PRIVATE tandem_api tandem_report CLI11::CLI11)
 target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
 # Parsing flags takes microseconds; optimizing CLI11's templates would only slow the build.
 target_compile_options(tandem PRIVATE -O0)
-tandem_precompile(tandem_cli_headers HEADERS <CLI/CLI.hpp> OPTIONS -O0 USES CLI11::CLI11)
-target_precompile_headers(tandem REUSE_FROM tandem_cli_headers)
 tandem_compile_by_folder(tandem)
 tandem_install(tandem bin)

@@ -19,4 +19,4 @@ tandem_library(engine
 target_compile_definitions(tandem_engine PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
 # These touch every activation, in loops that are written for the vectorizer.
 set_source_files_properties(accuracy/comparison.cpp accuracy/error_sums.cpp accuracy/observation.cpp samples.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")

@@ -7,7 +7,6 @@ tandem_library(quant
     weights.cpp
   USES graph passes
   PRIVATE ${OpenMP_CXX_LIBRARIES})
-# These touch every activation or weight, in loops that are written for the vectorizer. Only they get OpenMP's flag,
-# with which the precompiled header is of no use.
+# These touch every activation or weight, in loops that are written for the vectorizer.
 set_source_files_properties(histogram.cpp weights.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O3;${OpenMP_CXX_FLAGS};-fno-math-errno;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS "-O3;${OpenMP_CXX_FLAGS};-fno-math-errno;-fno-trapping-math")

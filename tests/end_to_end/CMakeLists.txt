@@ -7,3 +7,7 @@ foreach(script ${scripts})
   add_test(NAME end_to_end.${name} COMMAND Python::Interpreter -B -m pytest -q ${script})
   set_tests_properties(end_to_end.${name} PROPERTIES ENVIRONMENT TANDEM=${program})
 endforeach()
+
+# The longest start first, so that neither core waits for them at the end.
+set_tests_properties(end_to_end.test_tensorflow end_to_end.test_packages end_to_end.test_onnx_node_tests
+  PROPERTIES COST 1000)

@@ -8,10 +8,8 @@ function(add_fuzz_objects name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   add_library(fuzz_${name} OBJECT ${name}.cpp)
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  # GoogleMock's definitions are part of the precompiled header.
-  target_link_libraries(fuzz_${name} PUBLIC tandem_graph ${arg_USES} PRIVATE GTest::gmock)
+  target_link_libraries(fuzz_${name} PUBLIC tandem_graph ${arg_USES})
   target_compile_options(fuzz_${name} PRIVATE -O0)
-  target_precompile_headers(fuzz_${name} REUSE_FROM tandem_test_headers)
 endfunction()
 
 add_fuzz_objects(harness)

@@ -10,7 +10,7 @@ tandem_library(cpu_backend
 set(vectorizing -fno-math-errno -fno-trapping-math)
 target_compile_options(tandem_cpu_backend PRIVATE ${vectorizing})
 # Compiled alone, a kernel is inlined the same way whatever stands beside it.
-set_target_properties(tandem_cpu_backend PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD OFF)
+set_target_properties(tandem_cpu_backend PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(scalar_maps.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # Compiles simd/ into the namespace of this name.
