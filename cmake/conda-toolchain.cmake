@@ -9,7 +9,8 @@ set(CMAKE_CXX_COMPILER ${environment}/bin/${processor}-conda-linux-gnu-g++)
 set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 # Checkouts and build folders share one cache.
 set(CMAKE_CXX_COMPILER_LAUNCHER ${environment}/bin/ccache base_dir=${root} compiler_check=content)
-set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+# For the kernels, ccache would make the build folder part of the key, as it does for code with debug information.
+set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER} hash_dir=false)
 set(CMAKE_MAKE_PROGRAM ${environment}/bin/ninja CACHE FILEPATH "")
 set(CMAKE_PREFIX_PATH ${environment})
 set(CMAKE_BUILD_RPATH ${environment}/lib)
