@@ -177,7 +177,7 @@ void infer(Graph& graph) {
     try {
       concerning(node.describe(), [&] { inference.visit(node); });
     } catch (const InvalidInput& error) {
-      invalid("{}. Check the input shapes, or export the model again.", error.what());
+      invalid("{}{}", error.what(), kInferenceAdvice);
     }
   }
 }

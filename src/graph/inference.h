@@ -8,6 +8,9 @@ namespace tandem {
 /// Throws if a name is no input or a shape contradicts the model. Call `infer` afterwards.
 void bind_shapes(Graph& graph, const InputShapes& shapes);
 
+/// What ends the message of any InvalidInput from `infer`.
+inline constexpr std::string_view kInferenceAdvice = ". Check the input shapes, or export the model again.";
+
 /// Works out every value's type and shape, and its elements where they do not depend on the input.
 /// No node is added or removed. The outputs of a node that cannot run keep what the model declared for them.
 void infer(Graph& graph);

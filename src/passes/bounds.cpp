@@ -36,7 +36,7 @@ void infer_behind(const Node& selection, Graph& graph) {
     infer(graph);
   } catch (const InvalidInput& error) {
     const std::string_view message = error.what();
-    refuse("{}, for some numbers of boxes that {} may select. {}", message.substr(0, message.find(". Check")),
+    refuse("{}, for some numbers of boxes that {} may select. {}", message.substr(0, message.rfind(kInferenceAdvice)),
            selection.describe(), kWayOut);
   }
 }

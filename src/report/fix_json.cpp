@@ -24,8 +24,6 @@ Json json_of(const IoChange& change) {
           {"transposed", change.is_transposed}};
 }
 
-Json json_of(const std::filesystem::path& path) { return path.string(); }
-
 }  // namespace
 
 std::string fix_json(const FixResult& result) {

@@ -85,8 +85,6 @@ Json data_of(const DlaSubgraph& subgraph) {
           {"bytes_out", bytes_of(subgraph.outputs)}};
 }
 
-Json data_of(const std::filesystem::path& path) { return path.string(); }
-
 Json data_of(const Advice& advice) { return {{"text", advice.text}, {"command", advice.command}}; }
 
 Json estimate_data(const CheckResult& check) {
@@ -262,7 +260,7 @@ std::string page_data(const FixResult& result, std::span<const RuleDescription> 
                          {"io_changes", std::move(changes)},
                          {"proof", proof(result)},
                          {"verified", result.verification.tensors > 0},
-                         {"parts", list_of(result.parts, data_of)},
+                         {"parts", list_of(result.parts, json_of)},
                          {"cache", result.options.save_calib.string()},
                          {"notes", result.notes},
                          {"trtexec", is_rejected ? "" : engine_command(result.after)},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ Json or_null(const std::optional<T>& value) {
 }
 
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+inline Json json_of(const std::filesystem::path& path) { return path.string(); }
 
 /// `json_of` may be a set of overloads.
 template <class T>

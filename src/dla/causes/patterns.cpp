@@ -21,6 +21,7 @@ bool keeps_layout(const Node& node) {
 }
 
 /// The tensors that are laid out as NHWC, going by the Transposes from and to NCHW around them.
+/// Unlike `layout::channels_last_values`, on which rewrites rely, this also judges dynamic shapes.
 std::unordered_set<std::string_view> channels_last_tensors(const Graph& graph) {
   std::unordered_set<std::string_view> names;
   for (const Node& node : graph.nodes) {

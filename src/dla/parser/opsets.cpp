@@ -1,13 +1,14 @@
 #include "dla/parser/limit.h"
 #include "dla/parser/sources.h"
+#include "graph/lifted_inputs.h"
 
 namespace tandem::dla::parser {
 namespace {
 
 /// Whether the file has the node's second input as an input, which it is from this opset on.
 bool has_moved(const Reading& r, int64_t opset) {
-  // Some exporters keep writing the attribute, and tandem's importer names the input that it makes of it so.
-  return r.model.opset >= opset && r.node.has_input(1) && !r.node.inputs[1].starts_with(r.node.name + "_input1");
+  // Some exporters keep writing the attribute.
+  return r.model.opset >= opset && r.node.has_input(1) && !is_lifted_input(r.node, 1);
 }
 
 Fault moved(const Reading& r, std::string_view name, std::string_view consequence) {

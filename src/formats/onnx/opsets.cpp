@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "graph/lifted_inputs.h"
 #include "graph/op.h"
 #include "graph/ops/normalization.h"
 #include "graph/ops/reduction.h"
@@ -53,7 +54,7 @@ void set_input(Node& node, size_t index, std::string name) {
 }
 
 void set_constant_input(Graph& graph, Node& node, size_t index, const Tensor& tensor) {
-  set_input(node, index, graph.add_constant(fmt::format("{}_input{}", node.name, index), tensor));
+  set_input(node, index, graph.add_constant(lifted_input_name(node, index), tensor));
 }
 
 Tensor float_list(const std::vector<float>& values) { return Tensor::from_floats({std::ssize(values)}, values); }
