@@ -4,7 +4,8 @@ tandem_runnable(tandem program)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME end_to_end.${name} COMMAND Python::Interpreter -B -m pytest -q ${script})
+  # By its path, since a cross build would run the target under the emulator.
+  add_test(NAME end_to_end.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q ${script})
   set_tests_properties(end_to_end.${name} PROPERTIES ENVIRONMENT TANDEM=${program})
 endforeach()
 
