@@ -11,7 +11,7 @@ target_compile_options(tandem_options INTERFACE -fsanitize-ignorelist=${ignored}
 
 # The libraries whose branches steer the fuzzers.
 foreach(library graph formats passes dla quant backends engine logs vision)
-  target_compile_options(tandem_${library} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
+  target_compile_options(tandem_${library} PRIVATE -fsanitize=fuzzer-no-link)
   # Optimized, our lambdas are inlined into those templates.
   if(NOT library STREQUAL graph)
     target_compile_options(tandem_${library} PRIVATE -fsanitize-coverage-ignorelist=${ignored})

@@ -6,7 +6,7 @@ tandem_library(quant
     propagation.cpp qdq_insertion.cpp qdq_removal.cpp regions.cpp rescaler.cpp sensitivity.cpp sharing.cpp
     weights.cpp
   USES graph passes
-  PRIVATE ${OpenMP_CXX_LIBRARIES})
+  PRIVATE OpenMP::OpenMP_CXX)
 # These touch every activation or weight, in loops that are written for the vectorizer.
 set_source_files_properties(histogram.cpp weights.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;${OpenMP_CXX_FLAGS};-fno-math-errno;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

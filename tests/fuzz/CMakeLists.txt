@@ -1,4 +1,4 @@
-# docs/fuzzing.md says how to run these. Any build compiles them, and the preset `sanitize` links them with libFuzzer.
+# docs/fuzzing.md says how to run these.
 find_package(ONNX REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(Python REQUIRED COMPONENTS Interpreter)
@@ -9,7 +9,6 @@ function(add_fuzz_objects name)
   add_library(fuzz_${name} OBJECT ${name}.cpp)
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(fuzz_${name} PUBLIC tandem_graph ${arg_USES})
-  target_compile_options(fuzz_${name} PRIVATE -O0)
 endfunction()
 
 add_fuzz_objects(harness)
@@ -17,17 +16,13 @@ add_fuzz_objects(mutation USES protobuf::libprotobuf)
 add_fuzz_objects(placing USES tandem_dla)
 
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
-if(TANDEM_SANITIZE)
-  add_test(NAME fuzz.seeds COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
-  set_tests_properties(fuzz.seeds PROPERTIES FIXTURES_SETUP seeds ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/end_to_end)
-endif()
+add_test(NAME fuzz.seeds COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
+set_tests_properties(fuzz.seeds PROPERTIES
+  FIXTURES_SETUP seeds ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/end_to_end)
 
 # add_fuzzer(NAME library...) defines the program tests/NAME_fuzzer, and a test that replays its seeds.
 function(add_fuzzer name)
   add_fuzz_objects(${name} USES ${ARGN})
-  if(NOT TANDEM_SANITIZE)
-    return()
-  endif()
   add_executable(${name}_fuzzer)
   set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_fuzzer PRIVATE fuzz_harness fuzz_${name} ${ARGN})

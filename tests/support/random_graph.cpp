@@ -13,9 +13,9 @@ namespace {
 
 using Name = std::string;
 
-class Generator : Dice {
+class GraphGenerator : Dice {
  public:
-  explicit Generator(unsigned seed) : Dice(seed), build_(seed) {}
+  explicit GraphGenerator(unsigned seed) : Dice(seed), build_(seed) {}
 
   Graph generate(int64_t zoom) {
     Shape shape{between(1, 2), pick<int64_t>({1, 3, 4, 6, 8, 10, 16})};
@@ -27,10 +27,11 @@ class Generator : Dice {
     values_ = {build_.input(shape)};
 
     constexpr std::array kSteps{
-        &Generator::convolve,  &Generator::convolve, &Generator::convolve, &Generator::deconvolve, &Generator::pool,
-        &Generator::activate,  &Generator::activate, &Generator::combine,  &Generator::add_twin,   &Generator::multiply,
-        &Generator::transpose, &Generator::slice,    &Generator::reshape,  &Generator::join,       &Generator::pad,
-        &Generator::resize,    &Generator::gather,   &Generator::reduce,   &Generator::normalize};
+        &GraphGenerator::convolve, &GraphGenerator::convolve, &GraphGenerator::convolve,  &GraphGenerator::deconvolve,
+        &GraphGenerator::pool,     &GraphGenerator::activate, &GraphGenerator::activate,  &GraphGenerator::combine,
+        &GraphGenerator::add_twin, &GraphGenerator::multiply, &GraphGenerator::transpose, &GraphGenerator::slice,
+        &GraphGenerator::reshape,  &GraphGenerator::join,     &GraphGenerator::pad,       &GraphGenerator::resize,
+        &GraphGenerator::gather,   &GraphGenerator::reduce,   &GraphGenerator::normalize};
     for (int64_t left = between(2, 7); left > 0;) {
       const Name x = chance(0.8) ? values_.back() : pick(values_);
       try {
@@ -226,7 +227,7 @@ class Generator : Dice {
 
 }  // namespace
 
-Graph random_graph(unsigned seed, int64_t zoom) { return Generator(seed).generate(zoom); }
+Graph random_graph(unsigned seed, int64_t zoom) { return GraphGenerator(seed).generate(zoom); }
 
 std::string listing(const Graph& graph) {
   std::string text;

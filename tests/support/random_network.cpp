@@ -11,16 +11,17 @@ namespace {
 
 using Name = std::string;
 
-class Generator : Dice {
+class NetworkGenerator : Dice {
  public:
-  Generator(unsigned seed, Int8Form form) : Dice(seed), form_(form) {}
+  NetworkGenerator(unsigned seed, Int8Form form) : Dice(seed), form_(form) {}
 
   Graph generate(int64_t zoom) {
     const auto side = [&] { return between(5, 18) * zoom; };
     Name x = build_.input({between(1, 3), pick<int64_t>({1, 3, 3, 4, 7, 16}), side(), side()});
     x = convolve(x, any_width(), pick<int64_t>({1, 2, 3, 3, 7}), between(1, 3));
-    constexpr std::array kBlocks{&Generator::plain,    &Generator::residual, &Generator::separable, &Generator::pool,
-                                 &Generator::branches, &Generator::shuffle,  &Generator::gate};
+    constexpr std::array kBlocks{&NetworkGenerator::plain, &NetworkGenerator::residual, &NetworkGenerator::separable,
+                                 &NetworkGenerator::pool,  &NetworkGenerator::branches, &NetworkGenerator::shuffle,
+                                 &NetworkGenerator::gate};
     std::vector<Name> outputs;
     for (int64_t left = between(1, 3); left > 0; --left) {
       if (outputs.empty() && chance(0.15)) outputs.push_back(x);
@@ -151,6 +152,6 @@ class Generator : Dice {
 
 }  // namespace
 
-Graph random_network(unsigned seed, Int8Form form, int64_t zoom) { return Generator(seed, form).generate(zoom); }
+Graph random_network(unsigned seed, Int8Form form, int64_t zoom) { return NetworkGenerator(seed, form).generate(zoom); }
 
 }  // namespace tandem::testing

@@ -1,5 +1,10 @@
 find_package(OpenMP REQUIRED)
 
+# Compiled alone, a kernel is inlined the same way whatever stands beside it. The sanitized build inlines nothing.
+if(NOT TANDEM_SANITIZE)
+  set(TANDEM_COMPILE_BY_FOLDER OFF)
+endif()
+
 tandem_library(cpu_backend
   SOURCES band.cpp chain.cpp convolution.cpp cpu_backend.cpp depthwise.cpp direct.cpp executable.cpp grid_sampling.cpp
           indexing.cpp memory.cpp outlet.cpp panels.cpp pointwise.cpp pooling.cpp ranking.cpp resampling.cpp rows.cpp
@@ -9,8 +14,6 @@ tandem_library(cpu_backend
 # The loops here are written for the vectorizer, which these flags set free without changing any result.
 set(vectorizing -fno-math-errno -fno-trapping-math)
 target_compile_options(tandem_cpu_backend PRIVATE ${vectorizing})
-# Compiled alone, a kernel is inlined the same way whatever stands beside it.
-set_target_properties(tandem_cpu_backend PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(scalar_maps.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # Compiles simd/ into the namespace of this name.
@@ -18,6 +21,7 @@ function(add_instruction_set name)
   set(target tandem_cpu_${name})
   add_library(${target} STATIC simd/blend.cpp simd/copy.cpp simd/depthwise.cpp simd/map.cpp simd/multiply.cpp
                                simd/pool.cpp simd/routines.cpp simd/rows.cpp simd/winograd.cpp)
+  tandem_compile_by_folder(${target})
   target_link_libraries(${target} PRIVATE tandem_options)
   target_compile_definitions(${target} PRIVATE TANDEM_INSTRUCTIONS=${name})
   target_compile_options(${target} PRIVATE ${vectorizing} -ffp-contract=fast -fopenmp-simd ${ARGN})
