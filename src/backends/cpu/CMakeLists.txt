@@ -1,6 +1,6 @@
 find_package(OpenMP REQUIRED)
 
-# Compiled alone, a kernel is inlined the same way whatever stands beside it. The sanitized build inlines nothing.
+# Compiled alone, a kernel is inlined the same way whatever stands beside it. No one times the sanitized build.
 if(NOT TANDEM_SANITIZE)
   set(TANDEM_COMPILE_BY_FOLDER OFF)
 endif()
